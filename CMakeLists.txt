@@ -24,6 +24,7 @@ add_custom_target(kernels
   VERBATIM)
 
 add_subdirectory(ze/opencl-driver)
+add_subdirectory(ze/simulator)
 if(ZETEST_TESTS)
   add_subdirectory(ze/fault-driver)
 endif()

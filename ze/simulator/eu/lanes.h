@@ -1,0 +1,44 @@
+// A value for each SIMD lane, and the loops over them.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace sim {
+
+constexpr unsigned kMostLanes = 32;
+
+// LaneMask has a bit for each lane.
+using LaneMask = uint32_t;
+
+template <class Lane>
+using Lanes = std::array<Lane, kMostLanes>;
+
+constexpr bool hasLane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
+
+// Lanes are computed in whole batches, whose fixed size lets the compiler use the host's vector instructions.
+constexpr unsigned kBatchLanes = 8;
+
+// eachLane visits the first lanes, and the rest of their last batch.
+template <class Visit>
+void eachLane(unsigned count, Visit visit) {
+  for (size_t first = 0; first < count; first += kBatchLanes) {
+    for (size_t i = 0; i < kBatchLanes; i++) visit(first + i);
+  }
+}
+
+template <class Visit>
+void eachLaneIn(LaneMask mask, Visit visit) {
+  for (; mask != 0; mask &= mask - 1) visit(static_cast<size_t>(__builtin_ctz(mask)));
+}
+
+// lanesWhere gives those lanes of the mask for which the test holds.
+template <class Test>
+LaneMask lanesWhere(LaneMask mask, Test test) {
+  LaneMask found = 0;
+  eachLaneIn(mask, [&](size_t lane) { found |= static_cast<LaneMask>(test(lane)) << lane; });
+  return found;
+}
+
+}  // namespace sim

@@ -1,0 +1,90 @@
+// Moves operands between registers and lanes. An instruction computes in one of four lane types: uint32_t
+// and uint64_t hold integers, extended by their own sign, and float and double hold the floating types.
+#pragma once
+
+#include <type_traits>
+
+#include "eu/instruction.h"
+#include "eu/thread.h"
+
+namespace sim {
+
+// chooseAccessors sets the readers and writers of an instruction that computes in Lane. Its sources must be of
+// Lane's kind. So must its destination, except that floating lanes convert to integers, with saturation.
+template <class Lane>
+void chooseAccessors(Instruction &instruction);
+
+template <class Lane>
+Reader readerOf(const Operand &operand);
+
+template <class Lane>
+Writer writerOf(const Operand &operand);
+
+// Values are an instruction's sources and its result.
+template <class Lane>
+struct Values {
+  Values(const Thread &thread, const Instruction &instruction) : count(instruction.laneCount) {
+    const auto &sources = instruction.sources;
+    sources[0].read(thread, sources[0], count, &a);
+    if (instruction.sourceCount > 1) sources[1].read(thread, sources[1], count, &b);
+    if (instruction.sourceCount > 2) sources[2].read(thread, sources[2], count, &c);
+  }
+
+  // compute sets each lane of the result by a function of the first one, two or three sources.
+  template <class Function>
+  void compute(Function function) {
+    eachLane(count, [&](size_t i) {
+      if constexpr (std::is_invocable_v<Function, Lane>) {
+        result[i] = function(a[i]);
+      } else if constexpr (std::is_invocable_v<Function, Lane, Lane>) {
+        result[i] = function(a[i], b[i]);
+      } else {
+        result[i] = function(a[i], b[i], c[i]);
+      }
+    });
+  }
+
+  // select takes the first source in the given lanes, and the second in the others.
+  void select(LaneMask first) {
+    eachLane(count, [&](size_t i) { result[i] = hasLane(first, i) ? a[i] : b[i]; });
+  }
+
+  void write(Thread &thread, const Operand &to, LaneMask lanes) const { to.write(thread, to, lanes, &result); }
+
+  unsigned count;
+  alignas(32) Lanes<Lane> a;
+  alignas(32) Lanes<Lane> b;
+  alignas(32) Lanes<Lane> c;
+  alignas(32) Lanes<Lane> result;
+};
+
+// compare gives the lanes in which the condition holds between left(lane) and right(lane).
+template <class Left, class Right>
+LaneMask compare(Condition condition, LaneMask lanes, Left left, Right right) {
+  switch (condition) {
+    case Condition::kEqual:
+      return lanesWhere(lanes, [&](size_t i) { return left(i) == right(i); });
+    case Condition::kNotEqual:
+      return lanesWhere(lanes, [&](size_t i) { return left(i) != right(i); });
+    case Condition::kGreater:
+      return lanesWhere(lanes, [&](size_t i) { return left(i) > right(i); });
+    case Condition::kGreaterOrEqual:
+      return lanesWhere(lanes, [&](size_t i) { return left(i) >= right(i); });
+    case Condition::kLess:
+      return lanesWhere(lanes, [&](size_t i) { return left(i) < right(i); });
+    case Condition::kLessOrEqual:
+      return lanesWhere(lanes, [&](size_t i) { return left(i) <= right(i); });
+    case Condition::kUnordered:
+      return lanesWhere(lanes, [&](size_t i) { return !(left(i) <= right(i) || left(i) > right(i)); });
+    default:
+      return 0;
+  }
+}
+
+// finishComparison ends a cmp: the lanes where it holds get their flag set, and all ones in the destination.
+void finishComparison(Thread &thread, const Instruction &instruction, LaneMask lanes, LaneMask holds);
+
+// flagDestination applies a condition to what an instruction has just written, against zero.
+void flagDestination(Thread &thread, const Instruction &instruction, LaneMask lanes);
+
+}  // namespace sim
