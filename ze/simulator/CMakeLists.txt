@@ -21,7 +21,8 @@ target_include_directories(sim_core PUBLIC .)
 target_compile_options(sim_core PRIVATE -frounding-math -ffp-contract=off -fno-math-errno)
 target_link_libraries(sim_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(ze_sim SHARED device/descriptor_hooks.cc device/folder_hooks.cc device/path_hooks.cc)
+add_library(ze_sim SHARED device/descriptor_hooks.cc device/folder_hooks.cc device/path_hooks.cc
+  device/yield_hook.cc)
 zetest_library_settings(ze_sim ${CMAKE_BINARY_DIR}/lib/zetest ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(ze_sim PRIVATE sim_core)
 # On x86-64 these are other names for the same calls.

@@ -36,7 +36,6 @@ Generation xeHpc() {
   g.igaPlatform = igaXe(1, 4);
   g.registerBytes = 64;
   g.reservedStateBits = 1U << 3 | 1U << 6 | 1U << 7;
-  g.legacyDataPorts = false;
   g.machIsAlwaysHigh = true;
   g.jumpsFromNext = false;
   return g;
@@ -48,6 +47,7 @@ Generation xe2() {
   g.reservedStateBits = 1U << 3 | 1U << 7 | 1U << 10;
   g.interfaceDescriptorDword = 19;
   g.timestampBytes = 8;
+  g.legacyDataPorts = false;
   g.messageOffsets = true;
   return g;
 }

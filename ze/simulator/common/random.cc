@@ -23,7 +23,8 @@ Pool makePool() {
 void Random::spoil(uint8_t *bytes, size_t size) {
   static const Pool pool = makePool();
   for (size_t done = 0; done < size; done += kPieceBytes) {
-    std::memcpy(bytes + done, &pool[below(kPieceBytes)], std::min(kPieceBytes, size - done));
+    // The compiler would turn a memcpy of a bounded size into a string instruction, which is slower.
+    std::memmove(bytes + done, &pool[below(kPieceBytes)], std::min(kPieceBytes, size - done));
   }
 }
 

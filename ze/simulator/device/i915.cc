@@ -26,6 +26,12 @@ void eachExtension(uint64_t first, Visit visit) {
   }
 }
 
+unsigned maskBytes(unsigned bits) { return roundUp(bits, 8) / 8; }
+
+void addMask(Reply &reply, unsigned bits) {
+  for (unsigned byte = 0; byte < maskBytes(bits); byte++) reply.add<uint8_t>(lowBits(bits) >> (8 * byte));
+}
+
 class I915File final : public DrmFile {
  public:
   using DrmFile::DrmFile;
@@ -109,15 +115,15 @@ class I915File final : public DrmFile {
     info.max_slices = 1;
     info.max_subslices = gpu.subslices;
     info.max_eus_per_subslice = gpu.eusPerSubslice;
-    info.subslice_offset = sizeof(uint8_t);
-    info.subslice_stride = sizeof(uint64_t);
+    info.subslice_offset = maskBytes(info.max_slices);
+    info.subslice_stride = maskBytes(gpu.subslices);
     info.eu_offset = info.subslice_offset + info.subslice_stride;
-    info.eu_stride = sizeof(uint16_t);
+    info.eu_stride = maskBytes(gpu.eusPerSubslice);
     Reply reply;
     reply.add(info);
-    reply.add<uint8_t>(lowBits(info.max_slices));
-    reply.add<uint64_t>(lowBits(gpu.subslices));
-    for (unsigned i = 0; i < gpu.subslices; i++) reply.add<uint16_t>(lowBits(gpu.eusPerSubslice));
+    addMask(reply, info.max_slices);
+    addMask(reply, gpu.subslices);
+    for (unsigned i = 0; i < gpu.subslices; i++) addMask(reply, gpu.eusPerSubslice);
     return reply;
   }
 

@@ -23,20 +23,67 @@ void withElementType(unsigned bytes, Visit visit) {
 template <class Element>
 using InRegister = std::conditional_t<sizeof(Element) == sizeof(uint64_t), uint64_t, uint32_t>;
 
-template <class Element>
-void moveRows(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
-              const Elements &elements, uint8_t *row) {
+template <class Element, Direction kDirection>
+void moveElement(uint8_t *memory, uint8_t *slot, InRegister<Element> rest) {
+  if constexpr (kDirection == Direction::kLoad) {
+    store<InRegister<Element>>(slot, rest | load<Element>(memory));
+  } else {
+    store(memory, load<Element>(slot));
+  }
+}
+
+template <class Element, Direction kDirection>
+void moveRows(Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes, const Elements elements,
+              uint8_t *row) {
   using Slot = InRegister<Element>;
   const Slot rest = elements.leavesGarbage ? kUndefinedBytes & ~lowBits(8 * sizeof(Element)) : 0;
+  if (elements.components == 0) return;
+  const uint64_t span = (64 - __builtin_clzll(elements.components)) * sizeof(Element);
+  Lanes<uint8_t *> memory;
+  eachLaneIn(lanes, [&](size_t lane) { memory[lane] = surface.at(addresses[lane], span); });
   for (uint64_t left = elements.components; left != 0; left &= left - 1) {
     const uint64_t offset = __builtin_ctzll(left) * sizeof(Element);
-    const auto memory = [&](size_t lane) { return surface.at(addresses[lane] + offset, sizeof(Element)); };
-    if (direction == Direction::kLoad) {
-      eachLaneIn(lanes, [&](size_t lane) { store<Slot>(row + lane * sizeof(Slot), rest | load<Element>(memory(lane))); });
-    } else {
-      eachLaneIn(lanes, [&](size_t lane) { store(memory(lane), load<Element>(row + lane * sizeof(Slot))); });
-    }
+    eachLaneIn(lanes, [=, &memory](size_t lane) {
+      moveElement<Element, kDirection>(memory[lane] + offset, row + lane * sizeof(Slot), rest);
+    });
     row += elements.rowBytes;
+  }
+}
+
+// Most of the bytes that kernels move are four dwords a lane, with the lanes side by side in memory.
+// That is a transposition, which the host does with vector instructions.
+constexpr size_t kQuad = 4;
+using Quad = std::array<uint32_t, kQuad>;
+
+bool areConsecutiveQuads(const Lanes<uint64_t> &addresses, LaneMask lanes, const Elements &elements) {
+  const unsigned count = __builtin_ctzll(uint64_t{lanes} + 1);
+  const bool wholeBatches = count != 0 && lanes == lowBits(count) && count % kBatchLanes == 0;
+  if (!wholeBatches || elements.bytes != sizeof(uint32_t) || elements.components != lowBits(kQuad)) return false;
+  uint64_t differences = 0;
+  eachLane(count, [&](size_t lane) { differences |= addresses[lane] - addresses[0] - lane * sizeof(Quad); });
+  return differences == 0;
+}
+
+std::array<Quad, kQuad> transposed(const std::array<Quad, kQuad> &square) {
+  std::array<Quad, kQuad> result;
+  for (size_t row = 0; row < kQuad; row++) {
+    for (size_t column = 0; column < kQuad; column++) result[row][column] = square[column][row];
+  }
+  return result;
+}
+
+void moveQuads(Direction direction, uint8_t *memory, size_t laneCount, uint8_t *registers, size_t rowBytes) {
+  for (size_t lane = 0; lane < laneCount; lane += kQuad) {
+    uint8_t *inMemory = memory + lane * sizeof(Quad);
+    uint8_t *inRegisters = registers + lane * sizeof(uint32_t);
+    std::array<Quad, kQuad> rows;
+    if (direction == Direction::kLoad) {
+      rows = transposed(load<decltype(rows)>(inMemory));
+      for (size_t row = 0; row < kQuad; row++) store(inRegisters + row * rowBytes, rows[row]);
+    } else {
+      for (size_t row = 0; row < kQuad; row++) rows[row] = load<Quad>(inRegisters + row * rowBytes);
+      store(inMemory, transposed(rows));
+    }
   }
 }
 
@@ -94,9 +141,9 @@ Element combine(AtomicOperation operation, Element old, Element first, Element s
   }
 }
 
-// It is atomic on the host too, against other groups and against the host's own threads.
+// It is atomic on the host too, against other groups and against the host's own threads. It reports whether memory changed.
 template <class Element>
-void applyInLane(Surface &surface, uint64_t address, size_t lane, const Atomic &atomic) {
+bool applyInLane(Surface &surface, uint64_t address, size_t lane, const Atomic &atomic) {
   using Slot = InRegister<Element>;
   uint8_t *memory = surface.at(address, sizeof(Element));
   if (reinterpret_cast<uintptr_t>(memory) % sizeof(Element) != 0) {
@@ -108,41 +155,50 @@ void applyInLane(Surface &surface, uint64_t address, size_t lane, const Atomic &
   }
   auto *cell = reinterpret_cast<Element *>(memory);
   Element old = __atomic_load_n(cell, __ATOMIC_SEQ_CST);
-  while (!__atomic_compare_exchange_n(cell, &old, combine(atomic.operation, old, operands[0], operands[1]), false,
-                                      __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
-  }
+  Element updated = 0;
+  do {
+    updated = combine(atomic.operation, old, operands[0], operands[1]);
+  } while (updated != old && !__atomic_compare_exchange_n(cell, &old, updated, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
   if (atomic.results != nullptr) store<Slot>(atomic.results + lane * sizeof(Slot), old);
+  return updated != old;
 }
 
 }  // namespace
 
-Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, LaneMask lanes, int64_t offset) {
+Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count, int64_t offset) {
   Lanes<uint64_t> addresses;
+  const auto readAs = [&](auto zero) {
+    using Stored = decltype(zero);
+    eachPacked<Stored>(payload, count, [&](size_t lane, Stored address) { addresses[lane] = static_cast<Stored>(address + offset); });
+  };
   if (addressBytes == sizeof(uint64_t)) {
-    eachLaneIn(lanes, [&](size_t i) { addresses[i] = load<uint64_t>(payload + i * sizeof(uint64_t)) + offset; });
+    readAs(uint64_t{});
   } else {
-    const auto narrowOffset = static_cast<uint32_t>(offset);
-    eachLaneIn(lanes, [&](size_t i) { addresses[i] = load<uint32_t>(payload + i * sizeof(uint32_t)) + narrowOffset; });
+    readAs(uint32_t{});
   }
   return addresses;
 }
 
 void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
                    const Elements &elements, uint8_t *registers) {
+  if (areConsecutiveQuads(addresses, lanes, elements)) {
+    const size_t count = __builtin_popcount(lanes);
+    uint8_t *memory = surface.tryAt(addresses[0], count * sizeof(Quad));
+    if (memory != nullptr) return moveQuads(direction, memory, count, registers, elements.rowBytes);
+  }
   withElementType(elements.bytes, [&](auto element) {
-    moveRows<decltype(element)>(direction, surface, addresses, lanes, elements, registers);
+    using Element = decltype(element);
+    const auto move = direction == Direction::kLoad ? moveRows<Element, Direction::kLoad> : moveRows<Element, Direction::kStore>;
+    move(surface, addresses, lanes, elements, registers);
   });
 }
 
 void moveBlock(Direction direction, Surface &surface, uint64_t address, unsigned bytes, uint8_t *registers) {
-  for (unsigned done = 0; done < bytes; done += sizeof(uint32_t)) {
-    uint8_t *memory = surface.at(address + done, sizeof(uint32_t));
-    if (direction == Direction::kLoad) {
-      store(registers + done, load<uint32_t>(memory));
-    } else {
-      store(memory, load<uint32_t>(registers + done));
-    }
-  }
+  uint8_t *memory = surface.at(address, bytes);
+  const uint8_t *from = direction == Direction::kLoad ? memory : registers;
+  uint8_t *to = direction == Direction::kLoad ? registers : memory;
+  // memcpy may write a dword twice, which another group could see as a lock that is released twice.
+  for (unsigned done = 0; done < bytes; done += sizeof(uint32_t)) store(to + done, load<uint32_t>(from + done));
 }
 
 unsigned operandCount(AtomicOperation operation) {
@@ -159,9 +215,10 @@ unsigned operandCount(AtomicOperation operation) {
   }
 }
 
-void applyAtomic(Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes, const Atomic &atomic) {
+void applyAtomic(Thread &thread, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes, const Atomic &atomic) {
   withElementType(atomic.bytes, [&](auto element) {
-    eachLaneIn(lanes, [&](size_t lane) { applyInLane<decltype(element)>(surface, addresses[lane], lane, atomic); });
+    const LaneMask changed = lanesWhere(lanes, [&](size_t lane) { return applyInLane<decltype(element)>(surface, addresses[lane], lane, atomic); });
+    if (changed == 0) thread.state = Thread::State::kSpinning;
   });
 }
 

@@ -31,7 +31,7 @@ class Branch {
         resume(here_);
         return repeat(jip);
       case Opcode::kBreak:
-        return leave(taken(), uip + thread_.surroundings->program.at(uip).bytes);  // past the while
+        return leave(taken(), uip + thread_.surroundings->program.stretchAt(uip).bytes);  // past the while
       case Opcode::kCont:
         return leave(taken(), uip);
       case Opcode::kCall:

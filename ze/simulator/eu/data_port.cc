@@ -29,15 +29,15 @@ constexpr Bits kAtomicReturns{13, 13};
 
 constexpr Bits kIsScratch{18, 18};
 constexpr Bits kScratchIsStore{17, 17};
-constexpr Bits kScratchRegisters{13, 12};  // as a power of two
-constexpr Bits kScratchOffset{11, 0};      // in registers
+constexpr Bits kScratchHwords{13, 12};  // as a power of two
+constexpr Bits kScratchOffset{11, 0};      // in hwords
 
 // The header is one register. For scratch it is a copy of r0.
 constexpr Field kBlockOffset{2, {31, 0}};
 constexpr Field kScratchSize{3, {3, 0}};
 constexpr Field kBufferBase{5, {31, 10}};
 
-constexpr unsigned kRegisterBytes = 32;
+constexpr unsigned kHwordBytes = 32;
 constexpr unsigned kOwordBytes = 16;
 constexpr unsigned kSurfaceStateBytes = 64;
 constexpr Bits kBindlessIndex{31, 12};  // in the extended descriptor before DG2, and from then:
@@ -90,11 +90,24 @@ class DataPortMessage {
     std::memcpy(bytes, send.address.data, send.address.bytes);
     std::memcpy(bytes + send.address.bytes, send.data.data, send.data.bytes);
     rest_ = {bytes, send.address.bytes + send.data.bytes};
-    if (hasHeader_) take("header", kRegisterBytes);
+    if (hasHeader_) take("header", around().generation.registerBytes);
+  }
+
+  // Unlike other blocks, scratch takes notice of which lanes are enabled.
+  void deliverToScratch() {
+    const Direction direction = storesIf(kScratchIsStore.isSet(descriptor_));
+    const unsigned bytes = kHwordBytes << kScratchHwords.of(descriptor_);
+    const uint64_t offset = uint64_t{kScratchOffset.of(descriptor_)} * kHwordBytes;
+    uint8_t *registers = dataFor(direction, bytes);
+    Surface memory = scratch();
+    if (send_.lanes == send_.instruction.lanes) return moveBlock(direction, memory, offset, bytes, registers);
+    for (unsigned done = 0; done < bytes; done += sizeof(uint32_t)) {
+      const unsigned lane = done / sizeof(uint32_t) % send_.instruction.laneCount;
+      if (hasLane(send_.lanes, lane)) moveBlock(direction, memory, offset + done, sizeof(uint32_t), registers + done);
+    }
   }
 
   void deliverToPort0() {
-    if (kIsScratch.isSet(descriptor_)) return scratchBlock();
     const uint32_t type = kMessageType.of(descriptor_);
     switch (type) {
       case kOwordBlockRead:
@@ -150,7 +163,7 @@ class DataPortMessage {
 
   [[nodiscard]] Structure header() const {
     if (!hasHeader_) throw DeviceFault("a block message without a header");
-    return {payload_.data(), kRegisterBytes / sizeof(uint32_t)};
+    return {payload_.data(), kHwordBytes / sizeof(uint32_t)};
   }
 
   uint8_t *take(const char *part, unsigned bytes) {
@@ -163,7 +176,7 @@ class DataPortMessage {
   void takeAddresses(unsigned addressBytes, bool simd16) {
     width_ = simd16 ? 16 : 8;
     lanes_ = send_.lanes & lowBits(width_);
-    addresses_ = readAddresses(take("address", width_ * addressBytes), addressBytes, lanes_);
+    addresses_ = readAddresses(take("address", width_ * addressBytes), addressBytes, width_);
   }
 
   // dataFor gives the registers that a load fills or a store empties. Nothing may go the other way.
@@ -203,20 +216,6 @@ class DataPortMessage {
                             "scratch");
   }
 
-  // Unlike other blocks, scratch takes notice of which lanes are enabled.
-  void scratchBlock() {
-    const Direction direction = storesIf(kScratchIsStore.isSet(descriptor_));
-    const unsigned bytes = kRegisterBytes << kScratchRegisters.of(descriptor_);
-    const uint64_t offset = uint64_t{kScratchOffset.of(descriptor_)} * kRegisterBytes;
-    uint8_t *registers = dataFor(direction, bytes);
-    Surface memory = scratch();
-    if (send_.lanes == send_.instruction.lanes) return moveBlock(direction, memory, offset, bytes, registers);
-    for (unsigned done = 0; done < bytes; done += sizeof(uint32_t)) {
-      const unsigned lane = done / sizeof(uint32_t) % send_.instruction.laneCount;
-      if (hasLane(send_.lanes, lane)) moveBlock(direction, memory, offset + done, sizeof(uint32_t), registers + done);
-    }
-  }
-
   void block(Direction direction, Surface memory, uint64_t address, unsigned alignment) {
     constexpr std::array<unsigned, 8> kOwords{1, 0, 2, 4, 8, 16};
     const unsigned bytes = kOwords[kBlockSize.of(descriptor_)] * kOwordBytes;
@@ -245,7 +244,7 @@ class DataPortMessage {
 
   // Intel's manuals require aligned addresses. That hardware drops the low bits of others is our assumption.
   void alignAddresses() {
-    eachLaneIn(lanes_, [&](size_t lane) { addresses_[lane] &= ~uint64_t{sizeof(uint32_t) - 1}; });
+    eachLane(width_, [&](size_t lane) { addresses_[lane] &= ~uint64_t{sizeof(uint32_t) - 1}; });
   }
 
   void untyped(Direction direction, Surface memory, unsigned addressBytes) {
@@ -275,7 +274,7 @@ class DataPortMessage {
       send_.requireExactly("response", send_.response.bytes, rowBytes);
       atomic.results = send_.response.data;
     }
-    applyAtomic(memory, addresses_, lanes_, atomic);
+    applyAtomic(send_.thread, memory, addresses_, lanes_, atomic);
   }
 
   static constexpr unsigned kMostPayloadRegisters = 15 + 31;
@@ -283,7 +282,7 @@ class DataPortMessage {
   const Send &send_;
   uint32_t descriptor_;
   bool hasHeader_;
-  std::array<uint32_t, kMostPayloadRegisters * kRegisterBytes / sizeof(uint32_t)> payload_;
+  std::array<uint32_t, kMostPayloadRegisters * reg::kLargestRegisterBytes / sizeof(uint32_t)> payload_;
   Payload rest_{};  // what has not been taken yet
   unsigned width_ = 0;
   LaneMask lanes_ = 0;
@@ -293,8 +292,15 @@ class DataPortMessage {
 }  // namespace
 
 void sendToDataPort(const Send &send) {
+  const bool toPort0 = send.instruction.message.unit == Unit::kDataPort0;
+  const bool scratch = toPort0 && kIsScratch.isSet(send.descriptor);
+  if (!scratch && send.thread.surroundings->generation.registerBytes != kHwordBytes) {
+    throw NotModelled("a legacy message with this GPU's wide registers");
+  }
   DataPortMessage message(send);
-  if (send.instruction.message.unit == Unit::kDataPort0) {
+  if (scratch) {
+    message.deliverToScratch();
+  } else if (toPort0) {
     message.deliverToPort0();
   } else {
     message.deliverToPort1();

@@ -24,6 +24,7 @@ class ExecutionUnits::Run {
   void execute() {
     work(units_.borrow(true), 0);
     for (std::thread &helper : helpers_) helper.join();
+    if (isLong_) longRuns_--;
     if (failure_ != nullptr) std::rethrow_exception(failure_);
   }
 
@@ -47,6 +48,8 @@ class ExecutionUnits::Run {
   }
 
   void recruit() {
+    if (!isLong_) longRuns_++;
+    isLong_ = true;
     const unsigned worker = helpers_.size() + 1;
     if (worker >= units_.hostThreads_ || grid_.exhausted()) return;
     Subslice *subslice = units_.borrow(false);
@@ -64,6 +67,7 @@ class ExecutionUnits::Run {
   const std::atomic<bool> &cancelled_;
   Grid grid_;
   uint64_t number_;
+  bool isLong_ = false;
   std::vector<std::thread> helpers_;
   alignas(64) std::atomic<bool> failed_{false};  // read at every turn, so kept off the grid's cache line
   std::exception_ptr failure_;

@@ -20,8 +20,13 @@ class ExecutionUnits {
   // `cancelled` is set, Cancelled.
   void run(const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled);
 
+  // anyBusy reports whether any GPU of the process is at a launch that could use every core.
+  static bool anyBusy() { return longRuns_ != 0; }
+
  private:
   class Run;
+
+  static inline std::atomic<unsigned> longRuns_{0};
 
   // Subslices are lent whole, so that threads that live at the same time have different slots in scratch.
   Subslice *borrow(bool wait);

@@ -40,6 +40,9 @@ enum class Region : uint8_t {
   kIndirectPerRow,  // each row of lanes has its own address register
 };
 
+// Shortcut says that an operand needs no conversion to or from the lanes that its instruction computes in.
+enum class Shortcut : uint8_t { kNone, kCopy, kBroadcast, kConstant };
+
 // A reader fills, and a writer stores, a Lanes of the lane type for which it was chosen.
 using Reader = void (*)(const Thread &, const Operand &, unsigned count, void *lanes);
 using Writer = void (*)(Thread &, const Operand &, LaneMask, const void *lanes);
@@ -50,12 +53,14 @@ struct Operand {
   Type type = Type::kUD;
   File file = File::kNull;
   Region region = Region::kScalar;
+  Shortcut shortcut = Shortcut::kNone;
   bool negate = false;
   bool absolute = false;
   bool invert = false;
   uint8_t rowLanes = 1;
   uint16_t offset = 0;       // in the thread's registers; if indirect, that of the address register
   int16_t displacement = 0;  // added to an indirect address
+  std::array<uint8_t, 8> constant{};  // for that shortcut, a lane
   std::array<uint8_t, 16> immediate{};
   Lanes<uint16_t> laneOffsets{};  // in bytes, from the operand's start
 
@@ -125,7 +130,7 @@ struct Message {
 using Handler = void (*)(Thread &, const Instruction &, LaneMask);
 
 struct Instruction {
-  Handler execute = nullptr;
+  Handler execute = nullptr;  // null for one that does nothing
   Opcode opcode = Opcode::kNop;
   uint8_t bytes = 0;
   uint8_t laneCount = 1;

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "common/bits.h"
+
 namespace sim {
 
 constexpr unsigned kMostLanes = 32;
@@ -25,6 +27,15 @@ template <class Visit>
 void eachLane(unsigned count, Visit visit) {
   for (size_t first = 0; first < count; first += kBatchLanes) {
     for (size_t i = 0; i < kBatchLanes; i++) visit(first + i);
+  }
+}
+
+// eachPacked is eachLane for values that lie side by side in bytes. It passes each lane's value too.
+template <class Stored, class Visit>
+void eachPacked(const uint8_t *bytes, unsigned count, Visit visit) {
+  for (size_t first = 0; first < count; first += kBatchLanes) {
+    const auto batch = load<std::array<Stored, kBatchLanes>>(bytes + first * sizeof(Stored));
+    for (size_t i = 0; i < kBatchLanes; i++) visit(first + i, batch[i]);
   }
 }
 

@@ -100,7 +100,7 @@ Surface surfaceOf(const Send &send) {
 Lanes<uint64_t> addressesOf(const Send &send) {
   const unsigned bytes = addressBytes(send.descriptor);
   Send::requireAtLeast("address", send.address.bytes, send.instruction.laneCount * bytes);
-  return readAddresses(send.address.data, bytes, send.lanes, addressOffset(send));
+  return readAddresses(send.address.data, bytes, send.instruction.laneCount, addressOffset(send));
 }
 
 // rowBytes divides a payload into rows of whole registers, each with room for every lane.
@@ -112,9 +112,9 @@ unsigned rowBytes(const Send &send, const Payload &payload, unsigned rows) {
 }
 
 void requireAligned(const Lanes<uint64_t> &addresses, LaneMask lanes, unsigned bytes) {
-  eachLaneIn(lanes, [&](size_t lane) {
-    if ((addresses[lane] & (bytes - 1)) != 0) throw DeviceFault("a misaligned vector at " + hex(addresses[lane]));
-  });
+  uint64_t allBits = 0;
+  eachLaneIn(lanes, [&](size_t lane) { allBits |= addresses[lane]; });
+  if ((allBits & (bytes - 1)) != 0) throw DeviceFault("a vector or a block at a misaligned address");
 }
 
 void move(const Send &send, Direction direction, bool quad) {
@@ -146,7 +146,7 @@ void atomic(const Send &send, AtomicOperation operation) {
     atomic.results = send.response.data;
   }
   Surface surface = surfaceOf(send);
-  applyAtomic(surface, addressesOf(send), send.lanes, atomic);
+  applyAtomic(send.thread, surface, addressesOf(send), send.lanes, atomic);
 }
 
 }  // namespace

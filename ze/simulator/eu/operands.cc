@@ -62,10 +62,7 @@ void read(const Thread &thread, const Operand &operand, unsigned count, void *to
     const Lane value = widen<Lane>(load<Stored>(start));
     eachLane(count, [&](size_t i) { lanes[i] = value; });
   } else if constexpr (kRegion == Region::kPacked) {
-    for (size_t first = 0; first < count; first += kBatchLanes) {
-      const auto batch = load<std::array<Stored, kBatchLanes>>(start + first * sizeof(Stored));
-      for (size_t i = 0; i < kBatchLanes; i++) lanes[first + i] = widen<Lane>(batch[i]);
-    }
+    eachPacked<Stored>(start, count, [&](size_t i, Stored value) { lanes[i] = widen<Lane>(value); });
   } else if constexpr (kRegion == Region::kStrided) {
     eachLane(count, [&](size_t i) { lanes[i] = widen<Lane>(load<Stored>(start + operand.laneOffsets[i])); });
   } else {
@@ -138,6 +135,21 @@ auto withFloatType(Type type, Choose choose) {
 }
 
 template <class Lane>
+void findShortcut(Operand &operand) {
+  if (operand.file == File::kImmediate && operand.region == Region::kScalar) {
+    static const Thread kAnyThread;
+    Lanes<Lane> lanes;
+    operand.read(kAnyThread, operand, 1, &lanes);
+    store(operand.constant.data(), lanes[0]);
+    operand.shortcut = Shortcut::kConstant;
+  }
+  const bool sameType = bytesOf(operand.type) == sizeof(Lane) && isFloat(operand.type) == std::is_floating_point_v<Lane>;
+  if (!sameType || operand.modified() || operand.file == File::kImmediate) return;
+  if (operand.region == Region::kPacked) operand.shortcut = Shortcut::kCopy;
+  if (operand.region == Region::kScalar) operand.shortcut = Shortcut::kBroadcast;
+}
+
+template <class Lane>
 LaneMask compareWithZero(const Thread &thread, const Instruction &instruction, LaneMask lanes) {
   Lanes<Lane> written;
   readerOf<Lane>(instruction.destination)(thread, instruction.destination, instruction.laneCount, &written);
@@ -182,6 +194,10 @@ template <class Lane>
 void chooseAccessors(Instruction &instruction) {
   for (size_t i = 0; i < instruction.sourceCount; i++) {
     instruction.sources[i].read = readerOf<Lane>(instruction.sources[i]);
+    findShortcut<Lane>(instruction.sources[i]);
+  }
+  if (instruction.laneCount == 1 || instruction.destination.region == Region::kPacked) {
+    findShortcut<Lane>(instruction.destination);
   }
   // A comparison writes bits, whatever it compares.
   const bool bits = instruction.opcode == Opcode::kCmp;

@@ -25,9 +25,22 @@ template <class Lane>
 struct Values {
   Values(const Thread &thread, const Instruction &instruction) : count(instruction.laneCount) {
     const auto &sources = instruction.sources;
-    sources[0].read(thread, sources[0], count, &a);
-    if (instruction.sourceCount > 1) sources[1].read(thread, sources[1], count, &b);
-    if (instruction.sourceCount > 2) sources[2].read(thread, sources[2], count, &c);
+    read(thread, sources[0], a);
+    if (instruction.sourceCount > 1) read(thread, sources[1], b);
+    if (instruction.sourceCount > 2) read(thread, sources[2], c);
+  }
+
+  // The commonest operands are read without a call.
+  void read(const Thread &thread, const Operand &source, Lanes<Lane> &lanes) const {
+    if (source.shortcut == Shortcut::kCopy) {
+      eachPacked<Lane>(&thread.registers[source.offset], count, [&](size_t i, Lane value) { lanes[i] = value; });
+    } else if (source.shortcut == Shortcut::kConstant) {
+      eachLane(count, [&, value = load<Lane>(source.constant.data())](size_t i) { lanes[i] = value; });
+    } else if (source.shortcut == Shortcut::kBroadcast) {
+      eachLane(count, [&, value = load<Lane>(&thread.registers[source.offset])](size_t i) { lanes[i] = value; });
+    } else {
+      source.read(thread, source, count, &lanes);
+    }
   }
 
   // compute sets each lane of the result by a function of the first one, two or three sources.
@@ -49,7 +62,18 @@ struct Values {
     eachLane(count, [&](size_t i) { result[i] = hasLane(first, i) ? a[i] : b[i]; });
   }
 
-  void write(Thread &thread, const Operand &to, LaneMask lanes) const { to.write(thread, to, lanes, &result); }
+  void write(Thread &thread, const Operand &to, LaneMask lanes) const {
+    uint8_t *start = &thread.registers[to.offset];
+    if (to.shortcut == Shortcut::kBroadcast) {
+      store(start, result[0]);
+    } else if (to.shortcut == Shortcut::kCopy && count % kBatchLanes == 0 && lanes == lowBits(count)) {
+      for (size_t first = 0; first < count; first += kBatchLanes) {
+        std::memcpy(start + first * sizeof(Lane), &result[first], kBatchLanes * sizeof(Lane));
+      }
+    } else {
+      to.write(thread, to, lanes, &result);
+    }
+  }
 
   unsigned count;
   alignas(32) Lanes<Lane> a;

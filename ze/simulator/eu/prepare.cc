@@ -6,8 +6,6 @@
 namespace sim {
 namespace {
 
-void doNothing(Thread & /*thread*/, const Instruction & /*instruction*/, LaneMask /*lanes*/) {}
-
 Type unsignedOfSize(Type type) {
   if (type == Type::kHF) return Type::kUW;
   if (type == Type::kF) return Type::kUD;
@@ -82,8 +80,8 @@ void prepare(Instruction &instruction, const Generation &generation) {
       prepareBranch(instruction);
     } else if (opcode == Opcode::kSend) {
       prepareSend(instruction, generation);
-    } else {
-      instruction.execute = opcode == Opcode::kBarrierWait ? waitAtBarrier : doNothing;
+    } else if (opcode == Opcode::kBarrierWait) {
+      instruction.execute = waitAtBarrier;
     }
   } catch (const NotModelled &lack) {
     throw NotModelled(std::string(lack.what()) + ", in: " + instruction.text);

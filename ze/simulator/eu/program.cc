@@ -25,15 +25,19 @@ const Instruction &Decoder::decode(const InstructionBytes &bytes) {
   return kept;
 }
 
-void Program::turnTo(uint32_t pageNumber) {
-  pageNumber_ = pageNumber;
-  page_ = &pages_[pageNumber];
-}
-
-const Instruction &Program::fetch(uint32_t ip) {
-  InstructionBytes bytes;
-  memory_.read(base_ + ip, bytes.data(), bytes.size());
-  return decoder_.decode(bytes);
+const Program::Stretch &Program::findStretch(uint32_t ip) {
+  const auto found = stretches_.find(ip);
+  if (found != stretches_.end()) return found->second;
+  Stretch stretch;
+  for (bool ended = false; !ended;) {
+    InstructionBytes bytes;
+    memory_.read(base_ + ip + stretch.bytes, bytes.data(), bytes.size());
+    const Instruction &instruction = decoder_.decode(bytes);
+    if (instruction.opcode != Opcode::kNop) stretch.steps.push_back({&instruction, stretch.bytes});
+    stretch.bytes += instruction.bytes;
+    ended = instruction.endsTurn;
+  }
+  return stretches_[ip] = std::move(stretch);
 }
 
 }  // namespace sim

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "common/memory.h"
 #include "eu/iga.h"
@@ -35,33 +36,43 @@ class Decoder {
   std::unordered_map<std::string, Instruction> native_;
 };
 
-// Program is the instructions that one host thread has met in one launch. They are
+// Program is the code that one host thread has met in one launch. It is
 // decoded only when reached, since what follows a kernel in memory is not code.
 class Program {
  public:
+  // Stretch is the instructions up to and including the next one that ends a turn, less those that do nothing.
+  struct Stretch {
+    struct Step {
+      const Instruction *instruction;
+      uint32_t offset;
+    };
+    std::vector<Step> steps;
+    uint32_t bytes = 0;
+  };
+
   Program(Decoder &decoder, Memory &memory, uint64_t base) : decoder_(decoder), memory_(memory), base_(base) {}
 
-  const Instruction &at(uint32_t ip) {
-    if (ip / kPageBytes != pageNumber_) turnTo(ip / kPageBytes);
-    const Instruction *&known = (*page_)[ip % kPageBytes / kAlignment];
-    if (known == nullptr) known = &fetch(ip);
-    return *known;
+  const Stretch &stretchAt(uint32_t ip) {
+    Recent &recent = recent_[ip / kAlignment % recent_.size()];
+    if (recent.stretch == nullptr || recent.ip != ip) recent = {ip, &findStretch(ip)};
+    return *recent.stretch;
   }
 
  private:
   static constexpr uint32_t kAlignment = 8;
-  static constexpr uint32_t kPageBytes = 4096;
-  using Page = std::array<const Instruction *, kPageBytes / kAlignment>;
 
-  void turnTo(uint32_t pageNumber);
-  const Instruction &fetch(uint32_t ip);
+  struct Recent {
+    uint32_t ip = 0;
+    const Stretch *stretch = nullptr;
+  };
+
+  const Stretch &findStretch(uint32_t ip);
 
   Decoder &decoder_;
   Memory &memory_;
   uint64_t base_;
-  std::unordered_map<uint32_t, Page> pages_;
-  uint32_t pageNumber_ = UINT32_MAX;
-  Page *page_ = nullptr;
+  std::unordered_map<uint32_t, Stretch> stretches_;
+  std::array<Recent, 512> recent_{};  // spares most look-ups in the map
 };
 
 }  // namespace sim

@@ -11,8 +11,12 @@ namespace {
 constexpr size_t kFewestGroups = 2;
 constexpr size_t kFewestThreads = 8;
 
-// A turn lasts for 1, 2, 4, 8 or 16 messages and branches.
-constexpr uint32_t kTurnLengths = 5;
+// A turn lasts for 1, 2, 4 and so on to 512 messages and branches. Short ones find races, and long ones are fast.
+constexpr uint32_t kTurnLengths = 10;
+
+// Spoiling registers costs more than a short kernel does. A launch's first threads all get fresh garbage,
+// and later only one in this many. The others get what the last thread left, as on hardware.
+constexpr uint32_t kThreadsPerSpoiling = 64;
 
 }  // namespace
 
@@ -42,11 +46,20 @@ void Subslice::begin(Surroundings &surroundings, Grid &grid) {
   }
   surroundings_ = &surroundings;
   grid_ = &grid;
+  started_ = 0;
   live_.clear();
   groups_.clear();
   freeSlots_.clear();
   for (size_t slot = threads_.size(); slot > 0; slot--) freeSlots_.push_back(slot - 1);
   admitGroups();
+}
+
+Thread &Subslice::threadFor(unsigned slot) {
+  if (threads_[slot] == nullptr) threads_[slot] = std::make_unique<Thread>();
+  Random &random = surroundings_->random;
+  if (started_ < threads_.size() || random.below(kThreadsPerSpoiling) == 0) threads_[slot]->spoilRegisters(random);
+  started_++;
+  return *threads_[slot];
 }
 
 void Subslice::admitGroups() {
@@ -63,9 +76,9 @@ void Subslice::admitGroups() {
     for (unsigned index = 0; index < threads; index++) {
       const unsigned slot = freeSlots_.back();
       freeSlots_.pop_back();
-      if (threads_[slot] == nullptr) threads_[slot] = std::make_unique<Thread>();
-      threads_[slot]->start(*surroundings_, group, index, firstSlot_ + slot);
-      live_.push_back(threads_[slot].get());
+      Thread &thread = threadFor(slot);
+      thread.start(*surroundings_, group, index, firstSlot_ + slot);
+      live_.push_back(&thread);
     }
   }
 }

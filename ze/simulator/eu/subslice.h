@@ -40,6 +40,7 @@ class Subslice {
   bool step();
 
  private:
+  Thread &threadFor(unsigned slot);
   void admitGroups();
   void retire(size_t liveIndex);
 
@@ -48,6 +49,7 @@ class Subslice {
   std::vector<unsigned> freeSlots_;
   std::vector<Thread *> live_;
   std::list<Group> groups_;
+  uint64_t started_ = 0;  // threads, in this launch
   Surroundings *surroundings_ = nullptr;
   Grid *grid_ = nullptr;
 };

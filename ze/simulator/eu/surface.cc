@@ -90,16 +90,22 @@ Surface Surface::bound(Thread &thread, uint32_t bindingTableIndex) {
   return described(thread, launch.heaps.surface + kBindingTableEntry.inPlace(entry));
 }
 
-void Surface::moveWindow(uint64_t offset, uint64_t size) {
-  if (offset >= size_ || size > size_ - offset) {
-    throw DeviceFault(std::to_string(size) + " bytes at offset " + std::to_string(offset) + " are outside " + name_ +
-                      " of " + std::to_string(size_) + " bytes");
-  }
+void Surface::moveWindow(uint64_t offset) {
+  if (offset >= size_) refuse(offset, 1);
+  if (window_.holds(offset, 1)) return;
   const uint64_t address = base_ + offset;
   const Window mapped = memory_->window(address);
   const uint64_t before = std::min(address - mapped.start, offset);
   const uint64_t after = std::min(mapped.size - (address - mapped.start), size_ - offset);
-  window_ = {offset - before, before + after, memory_->at(address, size) - before};
+  window_ = {offset - before, before + after, mapped.at(address) - before};
+}
+
+void Surface::refuse(uint64_t offset, uint64_t size) const {
+  if (offset >= size_ || size > size_ - offset) {
+    throw DeviceFault("an access at offset " + std::to_string(offset) + " leaves " + name_ + " of " + std::to_string(size_) + " bytes");
+  }
+  memory_->window(base_ + offset + size - 1);  // which faults if nothing is there
+  throw NotModelled("an access that spans two mappings");
 }
 
 }  // namespace sim

@@ -25,16 +25,25 @@ class Surface {
   static Surface bound(Thread &thread, uint32_t bindingTableIndex);
   static Surface bounded(const Thread &thread, uint64_t base, uint64_t size, const char *name);
 
-  uint8_t *at(uint64_t address, uint64_t size) {
+  // tryAt gives null for bytes that start in the surface but do not lie in one piece of it.
+  uint8_t *tryAt(uint64_t address, uint64_t size) {
     const uint64_t offset = address & addressMask_;
-    if (!window_.holds(offset, size)) moveWindow(offset, size);
-    return window_.at(offset);
+    if (window_.holds(offset, size)) return window_.at(offset);
+    moveWindow(offset);
+    return window_.holds(offset, size) ? window_.at(offset) : nullptr;
+  }
+
+  uint8_t *at(uint64_t address, uint64_t size) {
+    uint8_t *bytes = tryAt(address, size);
+    if (bytes == nullptr) refuse(address & addressMask_, size);
+    return bytes;
   }
 
  private:
   Surface(const Thread &thread, const char *name) : memory_(&thread.surroundings->memory), name_(name) {}
 
-  void moveWindow(uint64_t offset, uint64_t size);
+  void moveWindow(uint64_t offset);
+  [[noreturn]] void refuse(uint64_t offset, uint64_t size) const;
 
   Memory *memory_;
   const char *name_;

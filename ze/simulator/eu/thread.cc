@@ -20,7 +20,6 @@ constexpr Bits kThreadIndex{7, 0};
 constexpr Bits kBarrierProducers{23, 16};
 constexpr Bits kBarrierConsumers{31, 24};
 
-constexpr unsigned kUsualRegisters = 128;
 constexpr unsigned kThreadsPerMessageId = 64;
 
 // spread puts a number's bits, in order, into the bits that are not reserved.
@@ -80,12 +79,11 @@ unsigned flagOffset(const Instruction &instruction) {
 
 }  // namespace
 
+void Thread::spoilRegisters(Random &random) { random.spoil(registers.data(), reg::kState); }
+
 void Thread::start(Surroundings &around, Group &itsGroup, unsigned index, unsigned itsSlot) {
   const Launch &launch = around.launch;
   const size_t registerBytes = around.generation.registerBytes;
-  // Few kernels use the large register file, so its upper half is spoilt only once.
-  around.random.spoil(registers.data(), surroundings == nullptr ? reg::kGeneralBytes : kUsualRegisters * registerBytes);
-  around.random.spoil(&registers[reg::kAccumulator], reg::kState - reg::kAccumulator);
   surroundings = &around;
   group = &itsGroup;
   slot = itsSlot;
@@ -98,7 +96,7 @@ void Thread::start(Surroundings &around, Group &itsGroup, unsigned index, unsign
   writeHeader(*this, index);
   const std::vector<uint8_t> &payload = launch.payloads[index];
   std::copy(payload.begin(), payload.end(), &registers[registerBytes]);
-  setDword(reg::kInstruction, launch.kernelOffset);
+  nextIp = launch.kernelOffset;
   setDword(reg::kEnabled, callMask);
   setDword(reg::kDispatchMask, callMask);
   setDword(reg::kVectorMask, callMask);
@@ -112,24 +110,28 @@ void Thread::start(Surroundings &around, Group &itsGroup, unsigned index, unsign
 void Thread::run(unsigned turns) {
   Program &program = surroundings->program;
   state = State::kReady;
-  while (true) {
-    const uint32_t here = ip();
-    const Instruction &instruction = program.at(here);
-    LaneMask lanes = instruction.lanes;
-    if (!instruction.noMask) lanes &= enabled() >> instruction.firstChannel;
-    if (instruction.masksByPredicate) lanes &= predicated(instruction);
-    nextIp = here + instruction.bytes;
-    try {
-      if (lanes != 0 || instruction.endsTurn) instruction.execute(*this, instruction, lanes);
-    } catch (const DeviceFault &fault) {
-      throw DeviceFault(std::string(fault.what()) + ", in: " + instruction.text);
-    } catch (const NotModelled &lack) {
-      throw NotModelled(std::string(lack.what()) + ", in: " + instruction.text);
+  for (; turns > 0 && state == State::kReady; turns--) {
+    // Only the last instruction of a stretch can branch.
+    const Program::Stretch &stretch = program.stretchAt(nextIp);
+    const uint32_t start = nextIp;
+    nextIp = start + stretch.bytes;
+    for (const auto &[instruction, offset] : stretch.steps) {
+      setDword(reg::kInstruction, start + offset);
+      execute(*instruction);
     }
-    setDword(reg::kInstruction, nextIp);
-    if (!instruction.endsTurn) continue;
-    turns--;
-    if (turns == 0 || state != State::kReady) return;
+  }
+}
+
+inline void Thread::execute(const Instruction &instruction) {
+  LaneMask lanes = instruction.lanes;
+  if (!instruction.noMask) lanes &= enabled() >> instruction.firstChannel;
+  if (instruction.masksByPredicate) lanes &= predicated(instruction);
+  try {
+    if (lanes != 0 || instruction.endsTurn) instruction.execute(*this, instruction, lanes);
+  } catch (const DeviceFault &fault) {
+    throw DeviceFault(std::string(fault.what()) + ", in: " + instruction.text);
+  } catch (const NotModelled &lack) {
+    throw NotModelled(std::string(lack.what()) + ", in: " + instruction.text);
   }
 }
 

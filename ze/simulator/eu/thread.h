@@ -34,7 +34,10 @@ struct Group {
 };
 
 struct Thread {
-  enum class State : uint8_t { kReady, kAtBarrier, kEnded };
+  enum class State : uint8_t { kReady, kSpinning, kAtBarrier, kEnded };
+
+  // spoilRegisters puts garbage in every register that hardware does not set.
+  void spoilRegisters(Random &random);
 
   // start makes this the thread of that index in a group. The slot is its number among all that the GPU can hold.
   void start(Surroundings &around, Group &itsGroup, unsigned index, unsigned itsSlot);
@@ -43,7 +46,7 @@ struct Thread {
   void run(unsigned turns);
 
   [[nodiscard]] bool canRun() const {
-    return state == State::kReady || (state == State::kAtBarrier && group->barriersPassed >= barriersSignalled);
+    return state == State::kAtBarrier ? group->barriersPassed >= barriersSignalled : state != State::kEnded;
   }
 
   [[nodiscard]] uint32_t dword(unsigned offset) const { return load<uint32_t>(&registers[offset]); }
@@ -74,6 +77,9 @@ struct Thread {
   LaneMask parked = 0;
   Lanes<uint32_t> resumeAt{};
   LaneMask callMask = 0;  // the channels that are in the current function
+
+ private:
+  void execute(const Instruction &instruction);
 };
 
 }  // namespace sim
