@@ -1,5 +1,7 @@
 #include "eu/access.h"
 
+#include <xmmintrin.h>
+
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
@@ -64,25 +66,25 @@ bool areConsecutiveQuads(const Lanes<uint64_t> &addresses, LaneMask lanes, const
   return differences == 0;
 }
 
-std::array<Quad, kQuad> transposed(const std::array<Quad, kQuad> &square) {
-  std::array<Quad, kQuad> result;
-  for (size_t row = 0; row < kQuad; row++) {
-    for (size_t column = 0; column < kQuad; column++) result[row][column] = square[column][row];
-  }
-  return result;
+// transpose moves a square of dwords, whose rows are the given numbers of bytes apart.
+void transpose(uint8_t *to, size_t toPitch, const uint8_t *from, size_t fromPitch) {
+  __m128 rows[kQuad];
+  for (size_t row = 0; row < kQuad; row++) rows[row] = load<__m128>(from + row * fromPitch);
+  _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+  for (size_t row = 0; row < kQuad; row++) store(to + row * toPitch, rows[row]);
 }
 
 void moveQuads(Direction direction, uint8_t *memory, size_t laneCount, uint8_t *registers, size_t rowBytes) {
+  // Threads run in no order that the host's prefetcher could follow, but one will soon want what comes next.
+  constexpr size_t kAhead = 4 * kKiB;
   for (size_t lane = 0; lane < laneCount; lane += kQuad) {
     uint8_t *inMemory = memory + lane * sizeof(Quad);
     uint8_t *inRegisters = registers + lane * sizeof(uint32_t);
-    std::array<Quad, kQuad> rows;
+    __builtin_prefetch(inMemory + kAhead);
     if (direction == Direction::kLoad) {
-      rows = transposed(load<decltype(rows)>(inMemory));
-      for (size_t row = 0; row < kQuad; row++) store(inRegisters + row * rowBytes, rows[row]);
+      transpose(inRegisters, rowBytes, inMemory, sizeof(Quad));
     } else {
-      for (size_t row = 0; row < kQuad; row++) rows[row] = load<Quad>(inRegisters + row * rowBytes);
-      store(inMemory, transposed(rows));
+      transpose(inMemory, sizeof(Quad), inRegisters, rowBytes);
     }
   }
 }
@@ -165,7 +167,7 @@ bool applyInLane(Surface &surface, uint64_t address, size_t lane, const Atomic &
 
 }  // namespace
 
-Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count, int64_t offset) {
+SIM_HOT Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count, int64_t offset) {
   Lanes<uint64_t> addresses;
   const auto readAs = [&](auto zero) {
     using Stored = decltype(zero);
@@ -179,7 +181,7 @@ Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, uns
   return addresses;
 }
 
-void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
+SIM_HOT void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
                    const Elements &elements, uint8_t *registers) {
   if (areConsecutiveQuads(addresses, lanes, elements)) {
     const size_t count = __builtin_popcount(lanes);

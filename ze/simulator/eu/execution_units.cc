@@ -13,6 +13,38 @@ namespace {
 // A launch gets another host thread each time that it has lasted about as long as starting one takes.
 constexpr unsigned kTurnsPerHelper = 256;
 
+// LongRun marks, while it lives, a launch that could use every core.
+class LongRun {
+ public:
+  LongRun() { all().count++; }
+  LongRun(const LongRun &) = delete;
+  LongRun &operator=(const LongRun &) = delete;
+  ~LongRun() {
+    const std::lock_guard lock(all().mutex);
+    all().count--;
+    all().ended.notify_all();
+  }
+
+  static bool sleepDuringAny() {
+    if (all().count == 0) return false;
+    std::unique_lock lock(all().mutex);
+    all().ended.wait_for(lock, std::chrono::milliseconds(2), [] { return all().count == 0; });
+    return true;
+  }
+
+ private:
+  struct All {
+    std::atomic<unsigned> count{0};
+    std::mutex mutex;
+    std::condition_variable ended;
+  };
+
+  static All &all() {
+    static auto *all = new All();  // never destroyed, as launches may outlast main
+    return *all;
+  }
+};
+
 }  // namespace
 
 // Run is one launch in progress.
@@ -24,7 +56,6 @@ class ExecutionUnits::Run {
   void execute() {
     work(units_.borrow(true), 0);
     for (std::thread &helper : helpers_) helper.join();
-    if (isLong_) longRuns_--;
     if (failure_ != nullptr) std::rethrow_exception(failure_);
   }
 
@@ -48,8 +79,7 @@ class ExecutionUnits::Run {
   }
 
   void recruit() {
-    if (!isLong_) longRuns_++;
-    isLong_ = true;
+    if (!longRun_) longRun_.emplace();
     const unsigned worker = helpers_.size() + 1;
     if (worker >= units_.hostThreads_ || grid_.exhausted()) return;
     Subslice *subslice = units_.borrow(false);
@@ -67,7 +97,7 @@ class ExecutionUnits::Run {
   const std::atomic<bool> &cancelled_;
   Grid grid_;
   uint64_t number_;
-  bool isLong_ = false;
+  std::optional<LongRun> longRun_;
   std::vector<std::thread> helpers_;
   alignas(64) std::atomic<bool> failed_{false};  // read at every turn, so kept off the grid's cache line
   std::exception_ptr failure_;
@@ -83,6 +113,8 @@ ExecutionUnits::ExecutionUnits(const Gpu &gpu, Decoder &decoder, uint64_t seed, 
 void ExecutionUnits::run(const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled) {
   Run(*this, launch, space, cancelled).execute();
 }
+
+bool ExecutionUnits::standAside() { return LongRun::sleepDuringAny(); }
 
 Subslice *ExecutionUnits::borrow(bool wait) {
   std::unique_lock lock(mutex_);

@@ -20,13 +20,12 @@ class ExecutionUnits {
   // `cancelled` is set, Cancelled.
   void run(const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled);
 
-  // anyBusy reports whether any GPU of the process is at a launch that could use every core.
-  static bool anyBusy() { return longRuns_ != 0; }
+  // standAside sleeps a little while any GPU of the process is at a long launch, and reports whether it did.
+  static bool standAside();
 
  private:
   class Run;
 
-  static inline std::atomic<unsigned> longRuns_{0};
 
   // Subslices are lent whole, so that threads that live at the same time have different slots in scratch.
   Subslice *borrow(bool wait);

@@ -51,9 +51,9 @@ template <class Real>
 struct FloatValues : Values<Real> {
   FloatValues(const Thread &thread, const Instruction &instruction) : Values<Real>(thread, instruction) {
     const auto &sources = instruction.sources;
-    flushDenormals(thread, sources[0].type, this->count, this->a);
-    if (instruction.sourceCount > 1) flushDenormals(thread, sources[1].type, this->count, this->b);
-    if (instruction.sourceCount > 2) flushDenormals(thread, sources[2].type, this->count, this->c);
+    flushDenormals(thread, sources[0].type, this->count(), this->a);
+    if (instruction.sourceCount > 1) flushDenormals(thread, sources[1].type, this->count(), this->b);
+    if (instruction.sourceCount > 2) flushDenormals(thread, sources[2].type, this->count(), this->c);
   }
 };
 
@@ -72,10 +72,10 @@ void finish(Thread &thread, const Instruction &instruction, LaneMask lanes, Lane
 }
 
 template <class Real>
-LaneMask compareSources(const Instruction &instruction, const Values<Real> &values, LaneMask lanes) {
+LaneMask compareSources(const Instruction &instruction, const Values<Real> &values) {
   const auto first = [&](size_t i) { return values.a[i]; };
   const auto second = [&](size_t i) { return values.b[i]; };
-  return compare(instruction.condition, lanes, first, second);
+  return compare(instruction.condition, values.count(), first, second);
 }
 
 // With a condition, sel is a minimum or a maximum: a number wins over a NaN, and -0 is below +0.
@@ -83,7 +83,7 @@ template <class Real>
 LaneMask chosenBySel(const Thread &thread, const Instruction &instruction, const Values<Real> &values, LaneMask lanes) {
   if (instruction.condition == Condition::kNone) return thread.predicated(instruction);
   const bool minimum = instruction.condition == Condition::kLess || instruction.condition == Condition::kLessOrEqual;
-  const LaneMask holds = compareSources(instruction, values, lanes);
+  const LaneMask holds = compareSources(instruction, values);
   return lanesWhere(lanes, [&](size_t i) {
     if (values.a[i] == 0 && values.b[i] == 0) return std::signbit(values.a[i]) == minimum;
     return hasLane(holds, i) || std::isnan(values.b[i]);
@@ -108,7 +108,6 @@ void compute(const Thread &thread, const Instruction &instruction, Values<Real> 
     case Opcode::kMadm:
       return values.compute([](Real a, Real b, Real c) { return std::fma(b, c, a); });
     case Opcode::kMac:
-      instruction.accumulator.read(thread, instruction.accumulator, values.count, &values.c);
       return values.compute([](Real a, Real b, Real sum) { return std::fma(a, b, sum); });
     case Opcode::kFrc:
       return values.compute([](Real a) { return fraction(a); });
@@ -124,7 +123,7 @@ void compute(const Thread &thread, const Instruction &instruction, Values<Real> 
       return values.select(chosenBySel(thread, instruction, values, lanes));
     case Opcode::kCsel: {
       const auto third = [&](size_t i) { return values.c[i]; };
-      return values.select(compare(instruction.condition, lanes, third, [](size_t) { return Real{0}; }));
+      return values.select(compare(instruction.condition, values.count(), third, [](size_t) { return Real{0}; }));
     }
     default:
       return values.compute([](Real a) { return a; });
@@ -136,7 +135,7 @@ void execute(Thread &thread, const Instruction &instruction, LaneMask lanes) {
   const Rounding rounding(thread);
   FloatValues<Real> values(thread, instruction);
   if (instruction.opcode == Opcode::kCmp) {
-    return finishComparison(thread, instruction, lanes, compareSources(instruction, values, lanes));
+    return finishComparison(thread, instruction, lanes, compareSources(instruction, values));
   }
   compute(thread, instruction, values, lanes);
   finish(thread, instruction, lanes, values.result);
@@ -157,7 +156,7 @@ void executeEstimate(Thread &thread, const Instruction &instruction, LaneMask la
   FloatValues<double> values(thread, instruction);
   const Type type = instruction.destination.type;
   LaneMask earlyOuts = 0;
-  eachLane(values.count, [&](size_t i) {
+  eachLane(values.count(), [&](size_t i) {
     const Estimate estimate = instruction.opcode == Opcode::kInvm ? estimateQuotient(values.a[i], values.b[i], type)
                                                                   : estimateRoot(values.a[i], type);
     values.result[i] = estimate.value;
@@ -173,7 +172,7 @@ void executeIntegerToFloat(Thread &thread, const Instruction &instruction, LaneM
   const Values<uint64_t> integers(thread, instruction);
   const bool isUnsigned = instruction.sources[0].type == Type::kUQ;
   Lanes<Real> result;
-  eachLane(integers.count, [&](size_t i) {
+  eachLane(integers.count(), [&](size_t i) {
     const uint64_t value = integers.a[i];
     result[i] = isUnsigned ? static_cast<Real>(value) : static_cast<Real>(static_cast<int64_t>(value));
   });
@@ -183,7 +182,6 @@ void executeIntegerToFloat(Thread &thread, const Instruction &instruction, LaneM
 template <class Real>
 void prepareIn(Instruction &instruction, Handler handler) {
   chooseAccessors<Real>(instruction);
-  if (instruction.opcode == Opcode::kMac) instruction.accumulator.read = readerOf<Real>(instruction.accumulator);
   instruction.execute = handler;
 }
 

@@ -88,6 +88,8 @@ constexpr bool isArithmetic(Opcode opcode) { return opcode < Opcode::kNop; }
 constexpr bool isOnlyForIntegers(Opcode opcode) { return opcode >= Opcode::kNot && opcode < Opcode::kFrc; }
 constexpr bool isOnlyForFloats(Opcode opcode) { return opcode >= Opcode::kFrc && opcode < Opcode::kNop; }
 constexpr bool isApproximation(Opcode opcode) { return opcode >= Opcode::kInv && opcode < Opcode::kNop; }
+// These take the accumulator as a third source.
+constexpr bool readsAccumulator(Opcode opcode) { return opcode == Opcode::kMac || opcode == Opcode::kMach || opcode == Opcode::kMacl; }
 constexpr bool isBranch(Opcode opcode) { return opcode >= Opcode::kJmpi; }
 
 enum class Condition : uint8_t {

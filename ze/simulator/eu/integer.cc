@@ -39,6 +39,8 @@ bool wraps(const Instruction &instruction) {
     case Opcode::kMad:
     case Opcode::kShl:
     case Opcode::kShr:
+    case Opcode::kMac:
+    case Opcode::kMacl:
       return true;
     default:
       return instruction.opcode == Opcode::kSel && instruction.condition == Condition::kNone;
@@ -49,8 +51,8 @@ unsigned shiftCountMask(const Instruction &instruction) {
   return bytesOf(instruction.destination.type) == 8 || bytesOf(instruction.sources[0].type) == 8 ? 63 : 31;
 }
 
-template <class Lane>
-void computeWrapping(const Thread &thread, const Instruction &instruction, Values<Lane> &values) {
+template <class Lane, unsigned kCount>
+void computeWrapping(const Thread &thread, const Instruction &instruction, Values<Lane, kCount> &values) {
   switch (instruction.opcode) {
     case Opcode::kNot:
       return values.compute([](Lane a) { return ~a; });
@@ -71,6 +73,12 @@ void computeWrapping(const Thread &thread, const Instruction &instruction, Value
       return values.compute([](Lane a, Lane b) { return a * b; });
     case Opcode::kMad:
       return values.compute([](Lane a, Lane b, Lane c) { return a + b * c; });
+    case Opcode::kMac:
+      return values.compute([](Lane a, Lane b, Lane sum) { return sum + a * b; });
+    case Opcode::kMach:
+    case Opcode::kMacl:
+      // These finish a 32-bit multiplication, of which a mul has left the part with src1's low word.
+      return values.compute([](Lane a, Lane b, Lane partial) { return partial + a * (b >> 16 << 16); });
     case Opcode::kShl:
       return values.compute([most = shiftCountMask(instruction)](Lane a, Lane b) { return a << (b & most); });
     case Opcode::kShr: {
@@ -85,48 +93,51 @@ void computeWrapping(const Thread &thread, const Instruction &instruction, Value
   }
 }
 
-void executeNarrow(Thread &thread, const Instruction &instruction, LaneMask lanes) {
-  Values<uint32_t> values(thread, instruction);
+template <class Lane, unsigned kCount>
+SIM_HOT void executeWrapping(Thread &thread, const Instruction &instruction, LaneMask lanes) {
+  Values<Lane, kCount> values(thread, instruction);
   computeWrapping(thread, instruction, values);
   values.write(thread, instruction.destination, lanes);
   if (instruction.setsFlags()) flagDestination(thread, instruction, lanes);
 }
 
-LaneMask compareSources(const Instruction &instruction, const Values<Wide> &values, LaneMask lanes) {
+// This is for sources that Number, a 32-bit type, holds exactly.
+template <class Number, unsigned kCount>
+SIM_HOT void executeNarrowComparison(Thread &thread, const Instruction &instruction, LaneMask lanes) {
+  const Values<uint32_t, kCount> values(thread, instruction);
+  const auto first = [&](size_t i) { return static_cast<Number>(values.a[i]); };
+  const auto second = [&](size_t i) { return static_cast<Number>(values.b[i]); };
+  finishComparison(thread, instruction, lanes, compare(instruction.condition, values.count(), first, second));
+}
+
+LaneMask compareSources(const Instruction &instruction, const Values<Wide> &values) {
   const auto first = [&](size_t i) { return exactly(instruction.sources[0], values.a[i]); };
   const auto second = [&](size_t i) { return exactly(instruction.sources[1], values.b[i]); };
-  return compare(instruction.condition, lanes, first, second);
+  return compare(instruction.condition, values.count(), first, second);
 }
 
 void executeComparison(Thread &thread, const Instruction &instruction, LaneMask lanes) {
   const Values<Wide> values(thread, instruction);
-  finishComparison(thread, instruction, lanes, compareSources(instruction, values, lanes));
-}
-
-size_t accumulatorIndex(const Operand &accumulator, size_t lane) {
-  return (accumulator.offset - reg::kAccumulator + accumulator.laneOffsets[lane]) / sizeof(uint32_t);
+  finishComparison(thread, instruction, lanes, compareSources(instruction, values));
 }
 
 void writeAccumulator(Thread &thread, const Operand &accumulator, LaneMask lanes, const Lanes<Wide> &values) {
-  accumulator.write(thread, accumulator, lanes, &values);
-  if (bytesOf(accumulator.type) != sizeof(uint32_t)) return;
-  eachLaneIn(lanes, [&](size_t i) { thread.accumulatorHigh[accumulatorIndex(accumulator, i)] = values[i] >> 32; });
-}
-
-void readAccumulator(const Thread &thread, const Instruction &instruction, Lanes<Wide> &values) {
-  const Operand &accumulator = instruction.accumulator;
-  accumulator.read(thread, accumulator, instruction.laneCount, &values);
-  if (bytesOf(accumulator.type) != sizeof(uint32_t)) return;
-  eachLane(instruction.laneCount, [&](size_t i) {
-    const Wide high = thread.accumulatorHigh[accumulatorIndex(accumulator, i)];
-    values[i] = high << 32 | static_cast<uint32_t>(values[i]);
+  if (bytesOf(accumulator.type) != sizeof(uint32_t)) return accumulator.write(thread, accumulator, lanes, &values);
+  const size_t start = accumulator.offset;
+  eachLaneIn(lanes, [&](size_t i) {
+    const size_t offset = start + accumulator.laneOffsets[i];
+    thread.setDword(offset, values[i]);
+    thread.setDword(offset + reg::kAccumulatorBytes, values[i] >> 32);
   });
 }
 
-// mach and macl finish a 32-bit multiplication, of which a mul has left the part with src1's low word.
-void finishMultiplication(const Thread &thread, const Instruction &instruction, Values<Wide> &values) {
-  readAccumulator(thread, instruction, values.c);
-  values.compute([](Wide a, Wide b, Wide partial) { return partial + a * (b & ~lowBits(16)); });
+// A source that is the accumulator has been read as dwords. This gives it its upper halves.
+void widenAccumulator(const Thread &thread, const Operand &accumulator, unsigned count, Lanes<Wide> &values) {
+  if (bytesOf(accumulator.type) != sizeof(uint32_t)) return;
+  eachLane(count, [&](size_t i) {
+    const Wide high = thread.dword(accumulator.offset + accumulator.laneOffsets[i] + reg::kAccumulatorBytes);
+    values[i] = high << 32 | static_cast<uint32_t>(values[i]);
+  });
 }
 
 // Division by zero gives the number furthest from zero on the dividend's side.
@@ -169,14 +180,15 @@ void computeBits(const Instruction &instruction, Values<Wide> &values) {
   }
 }
 
-void computeWide(const Thread &thread, const Instruction &instruction, Values<Wide> &values, LaneMask lanes) {
-  if (wraps(instruction)) return computeWrapping(thread, instruction, values);
+void computeWide(const Thread &thread, const Instruction &instruction, Values<Wide> &values) {
+  if (readsAccumulator(instruction.opcode)) widenAccumulator(thread, instruction.accumulator, values.count(), values.c);
+  if (wraps(instruction) || instruction.opcode == Opcode::kMach) return computeWrapping(thread, instruction, values);
   switch (instruction.opcode) {
     case Opcode::kSel:
-      return values.select(compareSources(instruction, values, lanes));
+      return values.select(compareSources(instruction, values));
     case Opcode::kCsel: {
       const auto third = [&](size_t i) { return exactly(instruction.sources[2], values.c[i]); };
-      return values.select(compare(instruction.condition, lanes, third, [](size_t) { return Exact{0}; }));
+      return values.select(compare(instruction.condition, values.count(), third, [](size_t) { return Exact{0}; }));
     }
     case Opcode::kAvg:
       return values.compute([](Wide a, Wide b) { return withSign(a + b + 1) >> 1; });
@@ -184,12 +196,6 @@ void computeWide(const Thread &thread, const Instruction &instruction, Values<Wi
       return values.compute([](Wide a, Wide b) { return (a & UINT32_MAX) + (b & UINT32_MAX); });
     case Opcode::kSubb:
       return values.compute([](Wide a, Wide b) { return (a & UINT32_MAX) - (b & UINT32_MAX); });
-    case Opcode::kMac:
-      readAccumulator(thread, instruction, values.c);
-      return values.compute([](Wide a, Wide b, Wide sum) { return sum + a * b; });
-    case Opcode::kMach:
-    case Opcode::kMacl:
-      return finishMultiplication(thread, instruction, values);
     case Opcode::kDp4a:
       return values.compute([&sources = instruction.sources](Wide sum, Wide b, Wide c) {
         return sum + dotProduct(b, isSignedInteger(sources[1].type), c, isSignedInteger(sources[2].type));
@@ -207,7 +213,7 @@ void saturate(const Instruction &instruction, Values<Wide> &values) {
   const Exact most = lowBits(isSignedInteger(type) ? bitsOf(type) - 1 : bitsOf(type));
   const Exact least = isSignedInteger(type) ? -most - 1 : 0;
   const auto &sources = instruction.sources;
-  eachLane(values.count, [&](size_t i) {
+  eachLane(values.count(), [&](size_t i) {
     Exact exact = withSign(values.result[i]);
     if (instruction.opcode == Opcode::kMov) exact = exactly(sources[0], values.a[i]);
     if (instruction.opcode == Opcode::kAdd) exact = exactly(sources[0], values.a[i]) + exactly(sources[1], values.b[i]);
@@ -215,16 +221,16 @@ void saturate(const Instruction &instruction, Values<Wide> &values) {
   });
 }
 
-void executeWide(Thread &thread, const Instruction &instruction, LaneMask lanes) {
+SIM_HOT void executeWide(Thread &thread, const Instruction &instruction, LaneMask lanes) {
   Values<Wide> values(thread, instruction);
-  computeWide(thread, instruction, values, lanes);
+  computeWide(thread, instruction, values);
   if (instruction.opcode == Opcode::kAddc || instruction.opcode == Opcode::kSubb) {
-    eachLane(values.count, [&](size_t i) { values.c[i] = values.result[i] >> 32 & 1; });
+    eachLane(values.count(), [&](size_t i) { values.c[i] = values.result[i] >> 32 & 1; });
     writeAccumulator(thread, instruction.accumulator, lanes, values.c);
   } else if (instruction.writesAccumulator) {
     writeAccumulator(thread, instruction.accumulator, lanes, values.result);
   }
-  if (instruction.opcode == Opcode::kMach) eachLane(values.count, [&](size_t i) { values.result[i] >>= 32; });
+  if (instruction.opcode == Opcode::kMach) eachLane(values.count(), [&](size_t i) { values.result[i] >>= 32; });
   if (instruction.saturate) saturate(instruction, values);
 
   if (instruction.destination.file == File::kAccumulator) {
@@ -233,6 +239,34 @@ void executeWide(Thread &thread, const Instruction &instruction, LaneMask lanes)
     values.write(thread, instruction.destination, lanes);
   }
   if (instruction.setsFlags()) flagDestination(thread, instruction, lanes);
+}
+
+// holdsExactly reports whether every value of a source, as it is modified, is one of a 32-bit type's.
+bool holdsExactly(Type type, const Operand &source) {
+  if (source.modified() || bytesOf(source.type) > bytesOf(type)) return false;
+  if (isSignedInteger(source.type)) return isSignedInteger(type);
+  return source.type == type || bytesOf(source.type) < bytesOf(type);
+}
+
+template <class Number>
+bool prepareNarrowComparison(Instruction &instruction, Type type) {
+  if (!holdsExactly(type, instruction.sources[0]) || !holdsExactly(type, instruction.sources[1])) return false;
+  chooseAccessors<uint32_t>(instruction);
+  instruction.execute = withLaneCount(instruction, [](auto count) -> Handler { return executeNarrowComparison<Number, count>; });
+  return true;
+}
+
+void prepareComparison(Instruction &instruction) {
+  if (prepareNarrowComparison<int32_t>(instruction, Type::kD)) return;
+  if (prepareNarrowComparison<uint32_t>(instruction, Type::kUD)) return;
+  chooseAccessors<Wide>(instruction);
+  instruction.execute = executeComparison;
+}
+
+template <class Lane>
+void prepareWrapping(Instruction &instruction) {
+  chooseAccessors<Lane>(instruction);
+  instruction.execute = withLaneCount(instruction, [](auto count) -> Handler { return executeWrapping<Lane, count>; });
 }
 
 }  // namespace
@@ -246,16 +280,17 @@ void prepareInteger(Instruction &instruction) {
     throw NotModelled("this instruction on 64-bit integers");
   }
   const Operand &destination = instruction.destination;
-  const bool keepsHighBits = bytesOf(destination.type) == 8 || destination.file == File::kAccumulator ||
-                             instruction.writesAccumulator || instruction.saturate;
-  if (wraps(instruction) && !keepsHighBits && !hasWideSource(instruction)) {
-    chooseAccessors<uint32_t>(instruction);
-    instruction.execute = executeNarrow;
-    return;
+  const bool onlyWrites = destination.file != File::kAccumulator && !instruction.writesAccumulator && !instruction.saturate;
+  if (opcode == Opcode::kCmp) {
+    prepareComparison(instruction);
+  } else if (!wraps(instruction) || !onlyWrites) {
+    chooseAccessors<Wide>(instruction);
+    instruction.execute = executeWide;
+  } else if (bytesOf(destination.type) == sizeof(Wide) || hasWideSource(instruction)) {
+    prepareWrapping<Wide>(instruction);
+  } else {
+    prepareWrapping<uint32_t>(instruction);
   }
-  chooseAccessors<Wide>(instruction);
-  instruction.accumulator.read = readerOf<Wide>(instruction.accumulator);
-  instruction.execute = opcode == Opcode::kCmp ? executeComparison : executeWide;
 }
 
 }  // namespace sim

@@ -150,17 +150,17 @@ void findShortcut(Operand &operand) {
 }
 
 template <class Lane>
-LaneMask compareWithZero(const Thread &thread, const Instruction &instruction, LaneMask lanes) {
+LaneMask compareWithZero(const Thread &thread, const Instruction &instruction) {
   Lanes<Lane> written;
   readerOf<Lane>(instruction.destination)(thread, instruction.destination, instruction.laneCount, &written);
   if constexpr (std::is_integral_v<Lane>) {
     if (isSignedInteger(instruction.destination.type)) {
       const auto value = [&](size_t i) { return static_cast<int64_t>(written[i]); };
-      return compare(instruction.condition, lanes, value, [](size_t) { return int64_t{0}; });
+      return compare(instruction.condition, instruction.laneCount, value, [](size_t) { return int64_t{0}; });
     }
   }
   const auto value = [&](size_t i) { return written[i]; };
-  return compare(instruction.condition, lanes, value, [](size_t) { return Lane{0}; });
+  return compare(instruction.condition, instruction.laneCount, value, [](size_t) { return Lane{0}; });
 }
 
 }  // namespace
@@ -215,8 +215,8 @@ void finishComparison(Thread &thread, const Instruction &instruction, LaneMask l
 }
 
 void flagDestination(Thread &thread, const Instruction &instruction, LaneMask lanes) {
-  const LaneMask holds = isFloat(instruction.destination.type) ? compareWithZero<double>(thread, instruction, lanes)
-                                                               : compareWithZero<uint64_t>(thread, instruction, lanes);
+  const LaneMask holds = isFloat(instruction.destination.type) ? compareWithZero<double>(thread, instruction)
+                                                               : compareWithZero<uint64_t>(thread, instruction);
   thread.setFlags(instruction, lanes, holds);
 }
 
@@ -225,8 +225,6 @@ template void chooseAccessors<uint64_t>(Instruction &);
 template void chooseAccessors<float>(Instruction &);
 template void chooseAccessors<double>(Instruction &);
 template Reader readerOf<uint64_t>(const Operand &);
-template Reader readerOf<float>(const Operand &);
-template Reader readerOf<double>(const Operand &);
 template Writer writerOf<float>(const Operand &);
 template Writer writerOf<double>(const Operand &);
 

@@ -20,10 +20,23 @@ Reader readerOf(const Operand &operand);
 template <class Lane>
 Writer writerOf(const Operand &operand);
 
-// Values are an instruction's sources and its result.
-template <class Lane>
+constexpr unsigned kAnyCount = 0;
+
+// withLaneCount passes choose an instruction's number of lanes as a constant, or kAnyCount for a rare one.
+template <class Choose>
+Handler withLaneCount(const Instruction &instruction, Choose choose) {
+  if (instruction.laneCount == 1) return choose(std::integral_constant<unsigned, 1>{});
+  if (instruction.laneCount == 8) return choose(std::integral_constant<unsigned, 8>{});
+  if (instruction.laneCount == 16) return choose(std::integral_constant<unsigned, 16>{});
+  return choose(std::integral_constant<unsigned, kAnyCount>{});
+}
+
+// Values are an instruction's sources and its result. A constant count of lanes unrolls every loop.
+template <class LaneType, unsigned kCount = kAnyCount>
 struct Values {
-  Values(const Thread &thread, const Instruction &instruction) : count(instruction.laneCount) {
+  using Lane = LaneType;
+
+  Values(const Thread &thread, const Instruction &instruction) : laneCount(instruction.laneCount) {
     const auto &sources = instruction.sources;
     read(thread, sources[0], a);
     if (instruction.sourceCount > 1) read(thread, sources[1], b);
@@ -33,20 +46,20 @@ struct Values {
   // The commonest operands are read without a call.
   void read(const Thread &thread, const Operand &source, Lanes<Lane> &lanes) const {
     if (source.shortcut == Shortcut::kCopy) {
-      eachPacked<Lane>(&thread.registers[source.offset], count, [&](size_t i, Lane value) { lanes[i] = value; });
+      eachPacked<Lane>(&thread.registers[source.offset], count(), [&](size_t i, Lane value) { lanes[i] = value; });
     } else if (source.shortcut == Shortcut::kConstant) {
-      eachLane(count, [&, value = load<Lane>(source.constant.data())](size_t i) { lanes[i] = value; });
+      eachLane(count(), [&, value = load<Lane>(source.constant.data())](size_t i) { lanes[i] = value; });
     } else if (source.shortcut == Shortcut::kBroadcast) {
-      eachLane(count, [&, value = load<Lane>(&thread.registers[source.offset])](size_t i) { lanes[i] = value; });
+      eachLane(count(), [&, value = load<Lane>(&thread.registers[source.offset])](size_t i) { lanes[i] = value; });
     } else {
-      source.read(thread, source, count, &lanes);
+      source.read(thread, source, count(), &lanes);
     }
   }
 
   // compute sets each lane of the result by a function of the first one, two or three sources.
   template <class Function>
   void compute(Function function) {
-    eachLane(count, [&](size_t i) {
+    eachLane(count(), [&](size_t i) {
       if constexpr (std::is_invocable_v<Function, Lane>) {
         result[i] = function(a[i]);
       } else if constexpr (std::is_invocable_v<Function, Lane, Lane>) {
@@ -59,47 +72,47 @@ struct Values {
 
   // select takes the first source in the given lanes, and the second in the others.
   void select(LaneMask first) {
-    eachLane(count, [&](size_t i) { result[i] = hasLane(first, i) ? a[i] : b[i]; });
+    eachLane(count(), [&](size_t i) { result[i] = hasLane(first, i) ? a[i] : b[i]; });
   }
 
   void write(Thread &thread, const Operand &to, LaneMask lanes) const {
     uint8_t *start = &thread.registers[to.offset];
     if (to.shortcut == Shortcut::kBroadcast) {
       store(start, result[0]);
-    } else if (to.shortcut == Shortcut::kCopy && count % kBatchLanes == 0 && lanes == lowBits(count)) {
-      for (size_t first = 0; first < count; first += kBatchLanes) {
-        std::memcpy(start + first * sizeof(Lane), &result[first], kBatchLanes * sizeof(Lane));
-      }
+    } else if (to.shortcut == Shortcut::kCopy && count() % kBatchLanes == 0 && lanes == lowBits(count())) {
+      eachLane(count(), [&](size_t i) { store(start + i * sizeof(Lane), result[i]); });
     } else {
       to.write(thread, to, lanes, &result);
     }
   }
 
-  unsigned count;
-  alignas(32) Lanes<Lane> a;
-  alignas(32) Lanes<Lane> b;
-  alignas(32) Lanes<Lane> c;
-  alignas(32) Lanes<Lane> result;
+  [[nodiscard]] unsigned count() const { return kCount == kAnyCount ? laneCount : kCount; }
+
+  unsigned laneCount;
+  Lanes<Lane> a;
+  Lanes<Lane> b;
+  Lanes<Lane> c;
+  Lanes<Lane> result;
 };
 
-// compare gives the lanes in which the condition holds between left(lane) and right(lane).
+// compare gives those of the first lanes in which the condition holds between left(lane) and right(lane).
 template <class Left, class Right>
-LaneMask compare(Condition condition, LaneMask lanes, Left left, Right right) {
+LaneMask compare(Condition condition, unsigned count, Left left, Right right) {
   switch (condition) {
     case Condition::kEqual:
-      return lanesWhere(lanes, [&](size_t i) { return left(i) == right(i); });
+      return firstLanesWhere(count, [&](size_t i) { return left(i) == right(i); });
     case Condition::kNotEqual:
-      return lanesWhere(lanes, [&](size_t i) { return left(i) != right(i); });
+      return firstLanesWhere(count, [&](size_t i) { return left(i) != right(i); });
     case Condition::kGreater:
-      return lanesWhere(lanes, [&](size_t i) { return left(i) > right(i); });
+      return firstLanesWhere(count, [&](size_t i) { return left(i) > right(i); });
     case Condition::kGreaterOrEqual:
-      return lanesWhere(lanes, [&](size_t i) { return left(i) >= right(i); });
+      return firstLanesWhere(count, [&](size_t i) { return left(i) >= right(i); });
     case Condition::kLess:
-      return lanesWhere(lanes, [&](size_t i) { return left(i) < right(i); });
+      return firstLanesWhere(count, [&](size_t i) { return left(i) < right(i); });
     case Condition::kLessOrEqual:
-      return lanesWhere(lanes, [&](size_t i) { return left(i) <= right(i); });
+      return firstLanesWhere(count, [&](size_t i) { return left(i) <= right(i); });
     case Condition::kUnordered:
-      return lanesWhere(lanes, [&](size_t i) { return !(left(i) <= right(i) || left(i) > right(i)); });
+      return firstLanesWhere(count, [&](size_t i) { return !(left(i) <= right(i) || left(i) > right(i)); });
     default:
       return 0;
   }

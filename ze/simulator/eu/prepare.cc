@@ -33,8 +33,7 @@ Operand implicitAccumulator(const Operand &destination, const Generation &genera
 
 bool usesAccumulator(const Instruction &instruction) {
   const Opcode opcode = instruction.opcode;
-  return instruction.writesAccumulator || opcode == Opcode::kMac || opcode == Opcode::kMach ||
-         opcode == Opcode::kMacl || opcode == Opcode::kAddc || opcode == Opcode::kSubb;
+  return instruction.writesAccumulator || readsAccumulator(opcode) || opcode == Opcode::kAddc || opcode == Opcode::kSubb;
 }
 
 void prepareArithmetic(Instruction &instruction, const Generation &generation) {
@@ -54,6 +53,10 @@ void prepareArithmetic(Instruction &instruction, const Generation &generation) {
       throw NotModelled("the accumulator with this destination");
     }
     instruction.accumulator = implicitAccumulator(destination, generation);
+  }
+  if (readsAccumulator(instruction.opcode)) {
+    instruction.sources[2] = instruction.accumulator;
+    instruction.sourceCount = 3;
   }
 
   if (isFloat(instruction.sources[0].type)) {

@@ -9,12 +9,15 @@
 namespace sim::reg {
 
 constexpr unsigned kLargestRegisterBytes = 64;
-constexpr unsigned kGeneralBytes = 256 * kLargestRegisterBytes;
+constexpr unsigned kGeneralRegisters = 256;  // with the large register file
+constexpr unsigned kGeneralBytes = kGeneralRegisters * kLargestRegisterBytes;
 constexpr unsigned kAccumulatorBytes = 16 * kLargestRegisterBytes;
 
 constexpr unsigned kGeneral = 0;
 constexpr unsigned kAccumulator = kGeneral + kGeneralBytes;
-constexpr unsigned kAddress = kAccumulator + kAccumulatorBytes;      // a0
+// For dwords the accumulator has 64 bits a lane. These are the upper halves, which no operand can name.
+constexpr unsigned kAccumulatorHigh = kAccumulator + kAccumulatorBytes;
+constexpr unsigned kAddress = kAccumulatorHigh + kAccumulatorBytes;      // a0
 constexpr unsigned kFlag = kAddress + kLargestRegisterBytes;         // f0 to f3, a dword each
 constexpr unsigned kState = kFlag + kLargestRegisterBytes;           // sr0
 constexpr unsigned kControl = kState + kLargestRegisterBytes;        // cr0

@@ -1,8 +1,6 @@
 // The send instruction, and the messages to the gateway: barriers and the end of a thread.
 #include "eu/send.h"
 
-#include <atomic>
-
 #include "common/stop.h"
 #include "eu/handlers.h"
 
@@ -89,11 +87,7 @@ void Send::requireAtLeast(const char *part, unsigned haveBytes, unsigned neededB
   if (haveBytes < neededBytes) wrongLength(part, haveBytes, neededBytes);
 }
 
-void fence() {
-  // A fence proper is one thing that ThreadSanitizer cannot follow. On x86 this is as strong.
-  static std::atomic<uint32_t> fences;
-  fences++;
-}
+void fence() { __sync_synchronize(); }
 
 void waitAtBarrier(Thread &thread, const Instruction & /*instruction*/, LaneMask /*lanes*/) {
   if (thread.group->barriersPassed < thread.barriersSignalled) thread.state = Thread::State::kAtBarrier;

@@ -14,8 +14,8 @@ constexpr size_t kFewestThreads = 8;
 // A turn lasts for 1, 2, 4 and so on to 512 messages and branches. Short ones find races, and long ones are fast.
 constexpr uint32_t kTurnLengths = 10;
 
-// Spoiling registers costs more than a short kernel does. A launch's first threads all get fresh garbage,
-// and later only one in this many. The others get what the last thread left, as on hardware.
+// Spoiling registers costs more than a short kernel does. A launch's first thread in each slot gets fresh
+// garbage, and later only one in this many. The others get what the last thread left, as on hardware.
 constexpr uint32_t kThreadsPerSpoiling = 64;
 
 }  // namespace
@@ -46,7 +46,7 @@ void Subslice::begin(Surroundings &surroundings, Grid &grid) {
   }
   surroundings_ = &surroundings;
   grid_ = &grid;
-  started_ = 0;
+  slotsUsed_ = 0;
   live_.clear();
   groups_.clear();
   freeSlots_.clear();
@@ -57,8 +57,10 @@ void Subslice::begin(Surroundings &surroundings, Grid &grid) {
 Thread &Subslice::threadFor(unsigned slot) {
   if (threads_[slot] == nullptr) threads_[slot] = std::make_unique<Thread>();
   Random &random = surroundings_->random;
-  if (started_ < threads_.size() || random.below(kThreadsPerSpoiling) == 0) threads_[slot]->spoilRegisters(random);
-  started_++;
+  if (slot >= slotsUsed_ || random.below(kThreadsPerSpoiling) == 0) {
+    threads_[slot]->spoilRegisters(surroundings_->generation, random);
+  }
+  slotsUsed_ = std::max(slotsUsed_, slot + 1);
   return *threads_[slot];
 }
 

@@ -49,7 +49,7 @@ class Subslice {
   std::vector<unsigned> freeSlots_;
   std::vector<Thread *> live_;
   std::list<Group> groups_;
-  uint64_t started_ = 0;  // threads, in this launch
+  unsigned slotsUsed_ = 0;  // in this launch; a slot is first used only after all those below it
   Surroundings *surroundings_ = nullptr;
   Grid *grid_ = nullptr;
 };

@@ -79,7 +79,10 @@ unsigned flagOffset(const Instruction &instruction) {
 
 }  // namespace
 
-void Thread::spoilRegisters(Random &random) { random.spoil(registers.data(), reg::kState); }
+void Thread::spoilRegisters(const Generation &generation, Random &random) {
+  random.spoil(&registers[reg::kGeneral], size_t{reg::kGeneralRegisters} * generation.registerBytes);
+  random.spoil(&registers[reg::kAccumulator], reg::kState - reg::kAccumulator);
+}
 
 void Thread::start(Surroundings &around, Group &itsGroup, unsigned index, unsigned itsSlot) {
   const Launch &launch = around.launch;

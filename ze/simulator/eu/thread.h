@@ -37,7 +37,7 @@ struct Thread {
   enum class State : uint8_t { kReady, kSpinning, kAtBarrier, kEnded };
 
   // spoilRegisters puts garbage in every register that hardware does not set.
-  void spoilRegisters(Random &random);
+  void spoilRegisters(const Generation &generation, Random &random);
 
   // start makes this the thread of that index in a group. The slot is its number among all that the GPU can hold.
   void start(Surroundings &around, Group &itsGroup, unsigned index, unsigned itsSlot);
@@ -62,8 +62,6 @@ struct Thread {
 
   // The padding lets a last batch of lanes be read whole.
   alignas(64) std::array<uint8_t, reg::kEnd + kBatchLanes * sizeof(uint64_t)> registers{};
-  // For dwords the accumulator has 64 bits a lane. These are the upper halves.
-  std::array<uint32_t, reg::kAccumulatorBytes / sizeof(uint32_t)> accumulatorHigh{};
 
   Surroundings *surroundings = nullptr;
   Group *group = nullptr;
