@@ -31,5 +31,5 @@ FLOAT(transcendental) {
 FLOAT(special) {
   OPERANDS;
   PUT(x + y), PUT(x * y), PUT(x < y ? 1 : 0), PUT(x != y ? 1 : 0), PUT(isnan(x) ? 1 : 0), PUT(floor(x)),
-      PUT(rint(x));
+      PUT(ceil(x)), PUT(rint(x));
 }

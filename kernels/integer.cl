@@ -14,15 +14,33 @@ INTEGER(multiply) {
   PUT((ushort)((uint)(ushort)a * (ushort)b)), PUT((char)a * (char)b);
 }
 
+// A second read of an operand, which the compiler cannot tell to be the same.
+#define AGAIN(values) ((volatile global const ulong *)values)[get_global_id(0)]
+
 // The host passes no divisor whose lower half is 0 or -1.
 INTEGER(divide) {
   OPERANDS;
   // Given the same divisor, clang would make each remainder from its quotient.
-  ulong z = ((volatile global const ulong *)ys)[get_global_id(0)];
+  ulong z = AGAIN(ys);
   uint c = z;
-  PUT(a / b), PUT(a % c), PUT((int)a / (int)b), PUT((int)a % (int)c);
+  // And given the same dividend, Intel's compiler may merge the signed and the unsigned: see divide_both_ways.
+  int signed_a = AGAIN(xs);
+  PUT(a / b), PUT(a % c), PUT(signed_a / (int)b), PUT(signed_a % (int)c);
   PUT(x / y), PUT(x % z), PUT((long)x / (long)y), PUT((long)x % (long)z);
   PUT(a / 7), PUT((long)x / 10);
+}
+
+// Signed and unsigned operations on the very same operands.
+kernel void divide_both_ways(global const uint *as, global const uint *bs, global uint *out) {
+  uint a = as[get_global_id(0)], b = bs[get_global_id(0)];
+  out += get_global_id(0);
+  PUT(a / b), PUT((int)a / (int)b);
+}
+
+kernel void remainder_both_ways(global const uint *as, global const uint *bs, global uint *out) {
+  uint a = as[get_global_id(0)], b = bs[get_global_id(0)];
+  out += get_global_id(0);
+  PUT(a % b), PUT((int)a % (int)b);
 }
 
 INTEGER(shift) {

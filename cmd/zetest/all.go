@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -33,7 +31,8 @@ func runCommand() *cli.Command {
 func checkFlags() []cli.Flag {
 	return slices.Concat([]cli.Flag{targetFlag()}, workerFlags(), []cli.Flag{
 		&cli.StringFlag{Name: "level", Value: "default", Usage: "cover `LEVEL`: quick, default, or full (slow, and may hang a faulty GPU)"},
-		&cli.Uint64Flag{Name: "seed", Value: 1, Base: 10, Usage: "draw random data from seed `N`"},
+		seedFlag("draw random data, and a simulated GPU's thread order, from seed `N`"),
+		&cli.BoolFlag{Name: "strict", DisableDefaultText: true, Usage: "fail on a known defect of Intel's driver or compiler, which otherwise warns"},
 		&cli.StringSliceFlag{Name: "skip", Usage: "leave out the checks that match `PATTERN`"},
 		&cli.StringSliceFlag{Name: "expect-fail", Usage: "expect the checks that match `PATTERN` to fail, and report any that pass"},
 		countFlag("expect-devices", "fail unless there are exactly `N` devices"),
@@ -43,13 +42,14 @@ func checkFlags() []cli.Flag {
 }
 
 func readPlan(c *cli.Context) (runner.Plan, error) {
+	seed, err := seedOf(c)
+	if err != nil {
+		return runner.Plan{}, err
+	}
 	plan := runner.Plan{
 		Patterns: c.Args().Slice(), Skip: c.StringSlice("skip"), ExpectFail: c.StringSlice("expect-fail"),
-		ExpectDevices: c.Int("expect-devices"), Seed: uint32(c.Uint64("seed")),
+		ExpectDevices: c.Int("expect-devices"), Seed: seed, Strict: c.Bool("strict"),
 		Repeat: c.Int("repeat"), Duration: durationOf(c, "duration"),
-	}
-	if c.Uint64("seed") > math.MaxUint32 {
-		return plan, fmt.Errorf("--seed must be at most %d", uint32(math.MaxUint32))
 	}
 	return plan, plan.Level.UnmarshalText([]byte(c.String("level")))
 }
@@ -66,7 +66,7 @@ func runChecks(c *cli.Context, out *output.Destination) error {
 	if err != nil {
 		return err
 	}
-	doc := &report.Checks{Header: header, Level: plan.Level, Seed: plan.Seed, Results: []report.Result{}}
+	doc := &report.Checks{Header: header, Level: plan.Level, Seed: plan.Seed, Strict: plan.Strict, Results: []report.Result{}}
 	text := report.Text{W: out, Checks: doc}
 	if s != nil {
 		progress := output.NewProgress()

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,8 +66,20 @@ func logVerdict(c *cli.Context, summary string) {
 func targetFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "target", Value: string(target.GPU),
-		Usage: "use `TARGET`: gpu, cpu, opencl, or dry:GPU (" + strings.Join(target.DryGPUs(), ", ") + ")",
+		Usage: "use `TARGET`: gpu, cpu, opencl, sim:GPU (" + strings.Join(target.SimGPUs(), ", ") +
+			"), or dry:GPU (" + strings.Join(target.DryGPUs(), ", ") + ")",
 	}
+}
+
+func seedFlag(usage string) cli.Flag {
+	return &cli.Uint64Flag{Name: "seed", Value: 1, Base: 10, Usage: usage}
+}
+
+func seedOf(c *cli.Context) (uint32, error) {
+	if c.Uint64("seed") > math.MaxUint32 {
+		return 0, fmt.Errorf("--seed must be at most %d", uint32(math.MaxUint32))
+	}
+	return uint32(c.Uint64("seed")), nil
 }
 
 // workerFlags are the flags of every command that loads a driver, apart from --target.

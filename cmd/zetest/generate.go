@@ -40,7 +40,7 @@ const manDescription = `zetest checks, diagnoses and benchmarks Intel GPUs throu
 The manual is in share/doc/zetest, below the same prefix as this page.
 
 It exits 0 if something ran and nothing failed, 1 if something failed, 2 on bad usage or input,
-3 with no usable device or a broken install, and 130 if interrupted.`
+3 with no usable device or a broken install, and 130 if interrupted. zetest exec ends as its program does.`
 
 // completion is one flag, as the shells need to know it.
 type completion struct {
@@ -55,7 +55,7 @@ func flagCompletions(command *cli.Command) (all []completion) {
 		c := completion{Name: flag.Names()[0], Usage: strings.ReplaceAll(described.GetUsage(), "`", ""), TakesValue: described.TakesValue()}
 		switch c.Name {
 		case "target":
-			c.Values = "gpu cpu opencl dry:" + strings.Join(target.DryGPUs(), " dry:")
+			c.Values = "gpu cpu opencl sim:" + strings.Join(target.SimGPUs(), " sim:") + " dry:" + strings.Join(target.DryGPUs(), " dry:")
 		case "format":
 			_, formats, _ := strings.Cut(c.Usage, ": ")
 			c.Values = strings.ReplaceAll(formats, ",", "")

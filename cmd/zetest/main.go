@@ -35,6 +35,7 @@ func newApp() *cli.App {
 			inspectCommand(),
 			benchCommand(),
 			compareCommand(),
+			execCommand(),
 			generateCommand(),
 			{Name: worker.Command, Hidden: true, Action: func(*cli.Context) error { return stack.Serve() }},
 		},

@@ -22,7 +22,7 @@ target_compile_options(sim_core PRIVATE -frounding-math -ffp-contract=off -fno-m
 target_link_libraries(sim_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(ze_sim SHARED device/descriptor_hooks.cc device/folder_hooks.cc device/path_hooks.cc
-  device/yield_hook.cc)
+  device/worker_calls.cc device/yield_hook.cc)
 zetest_library_settings(ze_sim ${CMAKE_BINARY_DIR}/lib/zetest ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(ze_sim PRIVATE sim_core)
 # On x86-64 these are other names for the same calls.

@@ -20,6 +20,15 @@ Settings settingsOrQuit() {
   }
 }
 
+// This happens before any kernel runs. Otherwise each would be skipped, and a run of skips can look green.
+std::unique_ptr<Iga> openIgaOrQuit(const Gpu &gpu) {
+  try {
+    return std::make_unique<Iga>(gpu.generation);
+  } catch (const NotModelled &lack) {
+    quit(ExitStatus::kNotModelled, lack.what());
+  }
+}
+
 // Every file of the machine is an anonymous one, so none outlives the process.
 int anonymousFile(const std::string &content, int flags) {
   const int fd = memfd_create("zetest-sim", (flags & O_CLOEXEC) != 0 ? MFD_CLOEXEC : 0);
@@ -46,12 +55,17 @@ Machine &Machine::get() {
   return *machine;
 }
 
-Machine::Machine(const Settings &settings) : tree_(makeTree(settings)), decoder_(settings.gpu->generation) {
+Machine::Machine(const Settings &settings) : tree_(makeTree(settings)), decoder_(settings.gpu->generation, [this](const InstructionBytes &bytes) { return iga_->disassemble(bytes); }) {
   for (unsigned i = 0; i < settings.gpuCount; i++) devices_.emplace_back(settings, decoder_);
+}
+
+void Machine::reseed(uint64_t seed) {
+  for (Device &device : devices_) device.units.reseed(seed);
 }
 
 int Machine::open(const Tree::Entry &entry, int flags) {
   if (entry.kind == Tree::Kind::kRenderNode) {
+    std::call_once(igaOpened_, [&] { iga_ = openIgaOrQuit(devices_.front().gpu); });
     Device &device = devices_[entry.device];
     const bool xe = device.gpu.kernelDriver == KernelDriver::kXe;
     return adopt({entry.device, xe ? openXe(device) : openI915(device), {}}, 0, flags);

@@ -32,6 +32,8 @@ class Machine {
 
   [[nodiscard]] const Tree &tree() const { return tree_; }
 
+  void reseed(uint64_t seed);
+
   // open gives a file descriptor for a file or a render node of the tree.
   int open(const Tree::Entry &entry, int flags);
 
@@ -49,6 +51,8 @@ class Machine {
   static inline std::atomic<Machine *> made_{nullptr};
 
   Tree tree_;
+  std::once_flag igaOpened_;
+  std::unique_ptr<Iga> iga_;
   Decoder decoder_;
   std::deque<Device> devices_;
   mutable std::mutex mutex_;

@@ -20,9 +20,6 @@ int hookOldStat(int version, const char *path, struct stat *status) __asm__("__x
 int hookLstat(const char *path, struct stat *status) __asm__("lstat");
 ssize_t hookReadlink(const char *path, char *target, size_t size) __asm__("readlink");
 char *hookRealpath(const char *path, char *resolved) __asm__("realpath");
-
-// This is how zetest's workers learn that the simulator is there, and what Go's own system calls cannot see.
-size_t zetest_sim_describe_tree(const char **description);
 }
 
 namespace {
@@ -127,10 +124,4 @@ char *hookRealpath(const char *path, char *resolved) {
     const std::string &real = find(path).first;
     return resolved == nullptr ? strdup(real.c_str()) : static_cast<char *>(std::memcpy(resolved, real.c_str(), real.size() + 1));
   });
-}
-
-size_t zetest_sim_describe_tree(const char **description) {
-  static const auto *text = new std::string(Machine::get().tree().describe());
-  *description = text->data();
-  return text->size();
 }

@@ -114,6 +114,11 @@ void ExecutionUnits::run(const Launch &launch, const AddressSpace &space, const 
   Run(*this, launch, space, cancelled).execute();
 }
 
+void ExecutionUnits::reseed(uint64_t seed) {
+  seed_ = seed;
+  launches_ = 0;
+}
+
 bool ExecutionUnits::standAside() { return LongRun::sleepDuringAny(); }
 
 Subslice *ExecutionUnits::borrow(bool wait) {

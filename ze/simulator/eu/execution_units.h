@@ -16,6 +16,9 @@ class ExecutionUnits {
   // A launch uses at most that many of the host's threads. With one, the seed decides all that happens.
   ExecutionUnits(const Gpu &gpu, Decoder &decoder, uint64_t seed, unsigned hostThreads);
 
+  // reseed makes the launches that follow the same as those of new units with that seed.
+  void reseed(uint64_t seed);
+
   // run returns when every group has ended. It throws DeviceFault, NotModelled or, once
   // `cancelled` is set, Cancelled.
   void run(const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled);
@@ -33,7 +36,7 @@ class ExecutionUnits {
 
   const Gpu &gpu_;
   Decoder &decoder_;
-  uint64_t seed_;
+  std::atomic<uint64_t> seed_;
   unsigned hostThreads_;
   std::atomic<uint64_t> launches_{0};
   std::vector<Subslice> subslices_;

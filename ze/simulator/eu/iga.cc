@@ -32,7 +32,7 @@ using Disassemble = int(void *context, const DisassemblyOptions *, const void *b
 template <class Function>
 Function *symbol(void *library, const char *name) {
   void *found = dlsym(library, name);
-  if (found == nullptr) throw NotModelled(std::string("an IGA library without ") + name);
+  if (found == nullptr) throw NotModelled(std::string("the IGA library lacks ") + name);
   return reinterpret_cast<Function *>(found);
 }
 
@@ -45,7 +45,7 @@ Iga::Iga(const Generation &generation) {
     if (library_ == nullptr) continue;
     if (symbol<CreateContext>(library_, "iga_context_create")(&options, &context_) == 0) return;
   }
-  throw NotModelled("machine code without a libiga64.so.2 or libiga64.so.1 that knows this GPU");
+  throw NotModelled("Intel's compiler has no libiga64.so.2 or libiga64.so.1 here that knows this GPU");
 }
 
 Iga::~Iga() {

@@ -2,12 +2,6 @@
 
 namespace sim {
 
-Decoder::Decoder(const Generation &generation)
-    : Decoder(generation, [&generation, iga = std::shared_ptr<Iga>()](const InstructionBytes &bytes) mutable {
-        if (iga == nullptr) iga = std::make_shared<Iga>(generation);
-        return iga->disassemble(bytes);
-      }) {}
-
 Decoder::Decoder(const Generation &generation, Disassembler disassemble)
     : generation_(generation), disassemble_(std::move(disassemble)) {}
 

@@ -19,11 +19,9 @@ namespace sim {
 // nothing needs invalidating when the driver reuses an address. Any thread may use it.
 class Decoder {
  public:
-  // A disassembler gives an instruction's text. Tests have their own.
+  // A disassembler gives an instruction's text, as Iga does. It is called by one thread at a time.
   using Disassembler = std::function<std::string(const InstructionBytes &)>;
 
-  // This one opens IGA when it is first needed.
-  explicit Decoder(const Generation &generation);
   Decoder(const Generation &generation, Disassembler disassemble);
 
   const Instruction &decode(const InstructionBytes &bytes);

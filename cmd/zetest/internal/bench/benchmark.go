@@ -44,13 +44,16 @@ type measurement struct {
 	report.Annotations
 }
 
+// rehearses says that the target's times mean nothing, so a benchmark runs once and small.
+func (b *B) rehearses() bool { return b.Target.Dry() || b.Target.Sim() }
+
 // mostSamples stops a very cheap sample early, which keeps reports small.
 func (b *B) mostSamples() int { return max(50, int(b.budget/(5*time.Millisecond))) }
 
 // sample warms up, and then collects figures from one until the budget is spent.
 func (b *B) sample(one func() float64) {
 	one()
-	if b.Target.Dry() {
+	if b.rehearses() {
 		b.budget = 0
 	}
 	for start := time.Now(); len(b.Samples) == 0 || len(b.Samples) < b.mostSamples() && time.Since(start) < b.budget; {

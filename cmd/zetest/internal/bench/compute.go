@@ -26,6 +26,8 @@ var peakShapes = []tuning{{Width: 1, Chains: 8}, {Width: 2, Chains: 8}, {Width: 
 
 const (
 	leastSteps    = 1024
+	tinySteps     = 64 // on a simulated GPU
+	tinyItems     = 1024
 	mostItems     = 1 << 22
 	enoughPerUnit = 4096 // items
 	longestLaunch = 50 * time.Millisecond
@@ -125,7 +127,11 @@ func (a arithmetic[E]) setUp(b *B) *peakRun[E] {
 	}
 	values = slices.Concat(values, slices.Repeat([]uint32{factor}, rowLength), slices.Repeat([]uint32{1}, rowLength))
 	table := check.Upload(b.T, check.Generate(len(values), func(i int) E { return a.encode(values[i]) }))
-	return &peakRun[E]{a, b, b.stopwatch(), values, table, check.Output[uint32](b.T, mostItems)}
+	items := mostItems
+	if b.Target.Sim() {
+		items = tinyItems
+	}
+	return &peakRun[E]{a, b, b.stopwatch(), values, table, check.Output[uint32](b.T, items)}
 }
 
 func (r *peakRun[E]) use(t tuning) {
@@ -138,6 +144,9 @@ func (r *peakRun[E]) use(t tuning) {
 
 // size turns Work, in groups of the fewest steps, into more items and then into longer ones.
 func (r *peakRun[E]) size(t tuning) (items, steps int) {
+	if r.b.Target.Sim() {
+		return min(2*t.Group, tinyItems), tinySteps
+	}
 	// The same number of groups on every unit leaves none idle at the end. Long items hide their start and finish.
 	units := max(r.b.Device.EUs, 1)
 	perUnit := mostItems / units
@@ -160,6 +169,10 @@ func (r *peakRun[E]) rate(t *tuning) float64 {
 	}
 	if r.use(*t); !r.b.fits(peakKernel(*t), t.Group) {
 		return 0
+	}
+	if r.b.Target.Sim() { // no form is faster than another, so each is verified instead
+		r.verified(*t, func() { r.launch(*t) })
+		return 1
 	}
 	// Start tiny and grow by what was measured, so that no launch is long on any device. Whole
 	// powers of two share out evenly over cores.
@@ -187,11 +200,18 @@ func (r *peakRun[E]) rate(t *tuning) float64 {
 func (r *peakRun[E]) measure() {
 	t := r.b.Tuning
 	r.use(t)
+	r.verified(t, func() {
+		r.b.sample(func() float64 { rate, _ := r.launch(t); return rate })
+		r.watch.verify()
+	})
+}
+
+// verified calls launches, and compares what they leave with the host's answer.
+func (r *peakRun[E]) verified(t tuning, launches func()) {
 	items, steps := r.size(t)
 	out := r.out.Part("", 0, items)
 	out.Wipe() // the search left right answers there
-	r.b.sample(func() float64 { rate, _ := r.launch(t); return rate })
-	r.watch.verify()
+	launches()
 
 	var want [startColumns]uint32
 	for column := range startColumns + t.Width - 1 {

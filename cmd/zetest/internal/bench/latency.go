@@ -33,7 +33,7 @@ func (b *B) sampleMicroseconds(op func() time.Duration) {
 	b.sample(func() float64 {
 		var total time.Duration
 		calls := 0
-		for start := time.Now(); calls == 0 || !b.Target.Dry() && time.Since(start) < b.pace(); calls++ {
+		for start := time.Now(); calls == 0 || !b.rehearses() && time.Since(start) < b.pace(); calls++ {
 			total += op()
 		}
 		return total.Seconds() * 1e6 / float64(calls)

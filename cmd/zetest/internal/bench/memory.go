@@ -79,16 +79,27 @@ func (b *B) streamBytes() int {
 	if b.Device.GPU && !b.Device.Integrated {
 		wanted = max(wanted, b.Device.Memory/32)
 	}
-	if b.Bytes = pastCache(b.Device.Properties, wanted, 2); b.Target.Dry() {
+	switch {
+	case b.Target.Dry():
 		b.Bytes = 16 * mebibyte
+	case b.Target.Sim():
+		b.Bytes = mebibyte
+	default:
+		b.Bytes = pastCache(b.Device.Properties, wanted, 2)
 	}
 	return b.Bytes
 }
 
 func streamItems(t tuning, bytes int) int { return bytes / 4 / t.Width / t.Run / streamRuns }
 
-// stream tunes and times one kind of kernel. Before the timed launches it calls wipe, since the search leaves right answers.
-func (b *B) stream(kind string, moved, mostItems int, wipe func(), buffers ...ze.Arg) {
+// streamOutput is where a stream kernel leaves its answer.
+type streamOutput struct {
+	wipe   func()
+	verify func(tuning)
+}
+
+// stream tunes, times and verifies one kind of kernel.
+func (b *B) stream(kind string, moved, mostItems int, out streamOutput, buffers ...ze.Arg) {
 	watch := b.stopwatch()
 	kernel := func(t tuning) string { return fmt.Sprintf("%s_%d", kind, t.Width) }
 	launch := func(t tuning) float64 {
@@ -108,29 +119,38 @@ func (b *B) stream(kind string, moved, mostItems int, wipe func(), buffers ...ze
 		if b.Use(b.Module(streamModule), kernel(*t)); items < t.Group || items > mostItems || !b.fits(kernel(*t), t.Group) {
 			return 0
 		}
+		t.Work = 1
+		if b.Target.Sim() { // no form is faster than another, so each is verified instead
+			out.wipe()
+			launch(*t)
+			out.verify(*t)
+			return 1
+		}
 		// On a fast card one pass is so short that its ramp shows. A CPU's cores might run two passes at once, through one cache.
-		if t.Work = 1; b.Device.GPU {
+		if b.Device.GPU {
 			t.Work = min(max(int(launch(*t)*float64(b.pace())/float64(moved)), 1), mostPasses, math.MaxInt32/items)
 		}
 		return bestOf(func() float64 { return launch(*t) })
 	}, widths, vary(run, runs...), vary(group, groups...), vary(run, runs...))
 	if searches {
-		wipe()
+		out.wipe() // the search left right answers there
 	}
 	b.Use(b.Module(streamModule), kernel(b.Tuning))
 	b.sample(func() float64 { return launch(b.Tuning) })
 	watch.verify()
+	out.verify(b.Tuning)
 }
 
 func readMemory(b *B) {
 	bytes := b.streamBytes()
 	in, sums := check.New(b.T, check.Device, page, bytes/8, scrambledPairs), check.Output[uint32](b.T, bytes/4/128)
-	b.stream("read", bytes, sums.Len(), sums.Wipe, in, sums)
+	b.stream("read", bytes, sums.Len(), streamOutput{sums.Wipe, func(t tuning) { b.verifySums(sums, t) }}, in, sums)
+}
 
-	// Each group's share is contiguous, whatever the tuning, so its items must add up to that share.
-	t := b.Tuning
-	sums = sums.Part("sums of groups", 0, streamItems(t, bytes))
-	share := bytes / 4 / sums.Len() * t.Group
+// Each group's share is contiguous, whatever the tuning, so its items must add up to that share.
+func (b *B) verifySums(sums *check.Buffer[uint32], t tuning) {
+	sums = sums.Part("sums of groups", 0, streamItems(t, b.Bytes))
+	share := b.Bytes / 4 / sums.Len() * t.Group
 	var got uint32
 	check.Each(b.T, sums, func(i int, sum uint32) string {
 		if got += sum; (i+1)%t.Group != 0 {
@@ -151,13 +171,11 @@ func readMemory(b *B) {
 func writeMemory(b *B) {
 	bytes := b.streamBytes()
 	out := sink(b, check.Device, bytes)
-	b.stream("write", bytes, bytes, out.Wipe, out)
-	check.Holds(b.T, out, scrambledPairs)
+	b.stream("write", bytes, bytes, streamOutput{out.Wipe, func(tuning) { check.Holds(b.T, out, scrambledPairs) }}, out)
 }
 
 func copyMemory(b *B) {
 	bytes := b.streamBytes()
 	in, out := source(b, check.Device, bytes), sink(b, check.Device, bytes)
-	b.stream("copy", 2*bytes, bytes, out.Wipe, in, out)
-	check.Holds(b.T, out, noise)
+	b.stream("copy", 2*bytes, bytes, streamOutput{out.Wipe, func(tuning) { check.Holds(b.T, out, noise) }}, in, out)
 }

@@ -51,7 +51,11 @@ var measure = worker.Define("bench", func(r request) (reply, error) {
 		b.T = t
 		benchmark.run(b)
 	}}, r.Device, r.Settings)
-	if r.Settings.Target.Dry() && !benchmark.compileOnly {
+	simulated := r.Settings.Target.Sim()
+	if simulated && outcome.Status == check.Pass {
+		outcome.Detail = "verified at a tiny size; a simulated GPU gives no figure"
+	}
+	if simulated || r.Settings.Target.Dry() && !benchmark.compileOnly {
 		b.measurement = measurement{Tuning: b.Tuning, Annotations: report.Annotations{SpillBytes: b.SpillBytes}}
 	}
 	return reply{outcome, b.measurement}, nil
@@ -70,7 +74,7 @@ type entry struct {
 // Run measures each benchmark in each of several workers in turn, so that its
 // samples span processes and the whole run. busy is told of each step.
 func Run(ctx context.Context, s *stack.Stack, benchmarks []Benchmark, settings report.Settings, busy func(done, total int, doing string)) []report.Benchmark {
-	entries, workers := plan(s.Devices, benchmarks, settings.Sweep), settings.Workers
+	entries, workers := plan(s.Devices, benchmarks, sweptSizes(s, settings)), settings.Workers
 	budget := time.Duration(settings.Seconds * float64(time.Second) / float64(workers))
 	for w := range workers {
 		for i, e := range entries {
@@ -104,13 +108,24 @@ func Run(ctx context.Context, s *stack.Stack, benchmarks []Benchmark, settings r
 	return results
 }
 
-func plan(devices []stack.Device, benchmarks []Benchmark, sweep bool) (entries []*entry) {
+// sweptSizes are those at which a benchmark that sweeps runs before its own.
+func sweptSizes(s *stack.Stack, settings report.Settings) []int {
+	switch {
+	case !settings.Sweep:
+		return nil
+	case s.Target.Sim():
+		return sweepSizes[:slices.Index(sweepSizes, mebibyte)]
+	}
+	return sweepSizes
+}
+
+func plan(devices []stack.Device, benchmarks []Benchmark, swept []int) (entries []*entry) {
 	for _, d := range devices {
 		health := &runner.Health{Ref: d.Ref()}
 		for _, b := range benchmarks {
 			sizes := []int{0}
-			if sweep && b.sweeps {
-				sizes = slices.Concat(sweepSizes, sizes)
+			if b.sweeps {
+				sizes = slices.Concat(swept, sizes)
 			}
 			for _, size := range sizes {
 				entries = append(entries, &entry{Benchmark: b, device: d, health: health, carried: measurement{Bytes: size}})

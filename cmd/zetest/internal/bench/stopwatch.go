@@ -26,7 +26,8 @@ func (s *stopwatch) launch(kernel string, grid check.Grid, args ...ze.Arg) time.
 	l.Signal(s.event).Launch(kernel, grid, args...)
 	host := timed(func() { s.queue.Run(l) })
 	check.Try(l.Raw.Close())
-	if s.b.Target.Dry() {
+	if s.b.rehearses() {
+		check.Try(s.event.Reset())
 		return s.b.pace()
 	}
 	stamp := check.Must(s.event.Timestamp())

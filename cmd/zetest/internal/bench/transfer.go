@@ -58,7 +58,8 @@ func (l *lane) record(copies int) {
 // transfer is timed on the host, since a driver may do part of a copy there.
 func transfer(b *B, d direction, kind check.Kind, engines []ze.Engine) {
 	if b.Bytes == 0 {
-		if b.Bytes = pastCache(b.Device.Properties, 256*mebibyte, 2); b.Target.Dry() {
+		b.Bytes = pastCache(b.Device.Properties, 256*mebibyte, 2)
+		if b.rehearses() {
 			b.Bytes = mebibyte
 		}
 	}
@@ -77,7 +78,7 @@ func transfer(b *B, d direction, kind check.Kind, engines []ze.Engine) {
 
 	// Small copies go in a batch, to hide the submission. Other memory pays its real price only in the first copy of one.
 	copies := 1
-	if kind == check.Host {
+	if kind == check.Host && !b.Target.Sim() {
 		copies = min(max(16*mebibyte/b.Bytes, 1), 256)
 	}
 	for _, l := range lanes {

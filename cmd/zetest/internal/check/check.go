@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"zetest/cmd/zetest/internal/defect"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -21,9 +22,9 @@ type Check struct {
 	Module kernels.Module
 	// Lenient, if set, is why the specifications allow this check to go wrong. A failure is then a warning.
 	Lenient string
-	// Known, if set, is added to a failure: what is known of drivers that fail this check.
-	Known string
-	Run   func(t *T)
+	// Sidesteps is a known defect that this check failed on in an earlier release, and now leaves to a narrow one.
+	Sidesteps *defect.Defect
+	Run       func(t *T)
 }
 
 // Level is how much a run covers. Each includes those below it.
@@ -130,12 +131,10 @@ var SubgroupSizes = []int{8, 16, 32}
 // SIMD names a subgroup size in the names of checks and modules.
 func SIMD(size int) string { return fmt.Sprintf("simd%d", size) }
 
-// Interpret applies Lenient and Known to an outcome, which may be a crash. A lost device is never excused.
+// Interpret applies Lenient to an outcome, which may be a crash. A lost device is never excused.
 func (c Check) Interpret(o Outcome) Outcome {
 	if o.Status.Broken() && c.Lenient != "" && !o.Lost {
 		o.Status, o.Detail = Warn, c.Lenient+"\n"+o.Detail
-	} else if o.Status == Fail && c.Known != "" {
-		o.Detail += "\n" + c.Known
 	}
 	return o
 }

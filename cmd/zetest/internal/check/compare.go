@@ -45,11 +45,15 @@ func differences[E ze.Element](t *T, b *Buffer[E], want Source[E]) {
 		}
 		for i, got := range values {
 			if got != expected[i] && m.count() {
-				m.show(at+i, got, fmt.Sprintf("expected %v, got %v", expected[i], got))
+				m.show(at+i, got, wrongValue(expected[i], got))
 			}
 		}
 	})
 	m.report(t, b)
+}
+
+func wrongValue[E ze.Element](want, got E) string {
+	return fmt.Sprintf("expected %v, got %v", want, got)
 }
 
 // bytesOf lets a large buffer be compared with vector instructions.
@@ -92,14 +96,17 @@ func (m *mismatches[E]) show(index int, got E, complaint string) {
 }
 
 func (m *mismatches[E]) report(t *T, b *Buffer[E]) {
-	if m.total == 0 {
-		return
+	if m.total != 0 {
+		t.Failf("%s", m.describe(b))
 	}
+}
+
+func (m *mismatches[E]) describe(b *Buffer[E]) string {
 	name := b.name
 	if name != "" {
 		name += ": "
 	}
 	right := b.Len() - m.total
 	percent := math.Floor(1e4*float64(right)/float64(b.Len())) / 100 // never rounded up to 100
-	t.Failf("%s%d of %d values are right (%g%%)%s", name, right, b.Len(), percent, &m.shown)
+	return fmt.Sprintf("%s%d of %d values are right (%g%%)%s", name, right, b.Len(), percent, &m.shown)
 }

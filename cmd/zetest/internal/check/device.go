@@ -20,7 +20,7 @@ var memAvailable = regexp.MustCompile(`MemAvailable: +(\d+) kB`)
 func (t *T) Spare() int {
 	d := t.Device
 	spare := d.Memory / 4 * 3
-	if d.GPU && !d.Integrated {
+	if d.GPU && !d.Integrated && !t.Target.Sim() {
 		return spare
 	}
 	info, _ := os.ReadFile("/proc/meminfo")

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"zetest/cmd/zetest/internal/defect"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/target"
 	"zetest/ze"
@@ -27,6 +29,10 @@ type Settings struct {
 type Outcome struct {
 	Status Status
 	Detail string
+	// Defect is the ID of the known defect that explains all that was wrong, if one does.
+	Defect string
+	// Sidesteps says that the device has the check's [Check.Sidesteps].
+	Sidesteps bool
 	// Lost says that the device is gone.
 	Lost bool
 	// Tainted says that work may be in flight, so the process must not go on or free anything.
@@ -41,6 +47,7 @@ type state struct {
 	failures  []string
 	warnings  []string
 	notes     []string
+	defect    *defect.Defect
 	compared  bool
 	submitted bool
 }
@@ -70,6 +77,9 @@ func Execute(c Check, device stack.Ref, settings Settings) Outcome {
 		state:    &state{},
 	}
 	t.bind(modules)
+	if settings.Target.Sim() {
+		sim.Reseed(settings.Seed)
+	}
 
 	stopped := catch(func() {
 		c.Run(t)
@@ -86,6 +96,7 @@ func Execute(c Check, device stack.Ref, settings Settings) Outcome {
 	}
 	outcome := t.judge(stopped)
 	outcome.Tainted = tainted
+	outcome.Sidesteps = c.Sidesteps != nil && t.has(c.Sidesteps)
 	return outcome
 }
 
@@ -115,6 +126,8 @@ func (t *T) judge(stopped stop) Outcome {
 		return Outcome{Status: Error, Detail: Explain(stopped.err), Lost: true}
 	case len(t.failures) > 0:
 		return ended(Fail, t.failures...)
+	case t.defect != nil:
+		return Outcome{Status: Warn, Detail: strings.Join(t.warnings, "\n"), Defect: t.defect.ID}
 	case len(t.warnings) > 0:
 		return ended(Warn, t.warnings...)
 	case stopped.skip != "":

@@ -136,7 +136,10 @@ func Generate[E ze.Element](n int, f func(i int) E) []E {
 
 // Random returns n values of random bits.
 func Random[E Integer](t *T, n int) []E {
-	return Generate(n, func(int) E { return E(t.Rand.Uint64()) })
+	words := Generate((n*sizeOf[E]()+7)/8, func(int) uint64 { return t.Rand.Uint64() })
+	values := make([]E, n)
+	copy(bytesOf(values), bytesOf(words))
+	return values
 }
 
 // RandomBelow returns n whole numbers from 0 up to limit.

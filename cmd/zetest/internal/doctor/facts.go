@@ -5,6 +5,7 @@
 package doctor
 
 import (
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -30,16 +31,19 @@ type facts struct {
 	env        map[string]string
 
 	probe   *probe   // the live run; nil for a tree
-	standIn *probe   // a dry run, made when the gpu target lists no device
+	standIn *probe   // a run with no real GPU, made when the gpu target lists no device
 	cure    []string // variables without which the failed live run passes
 }
 
 // scope says what is being examined.
 type scope struct {
-	live     bool   // the running machine, not a tree of files
-	hardware bool   // the target is a real Intel GPU
-	driver   string // a driver library that replaces Intel's installed one
-	selected bool   // only some devices were asked for
+	live     bool // the running machine, not a tree of files
+	hardware bool // the target is an Intel GPU on a PCI bus
+	// simulated is the /dev and /sys in which to look for it, or nil for the machine's own.
+	simulated    fs.FS
+	hasSimulator bool
+	driver       string // a driver library that replaces Intel's installed one
+	selected     bool   // only some devices were asked for
 }
 
 type gpu struct {
@@ -99,10 +103,11 @@ type libraries struct {
 
 // probe is the outcome of a live run.
 type probe struct {
-	target  string
-	failure string // why no device was listed
-	hung    bool
-	trials  []trial
+	target    string
+	simulated fs.FS  // as in scope
+	failure   string // why no device was listed
+	hung      bool
+	trials    []trial
 }
 
 // trial is one device's module build and kernel run.

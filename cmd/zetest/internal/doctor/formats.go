@@ -14,7 +14,7 @@ func (r Report) WriteText(w io.Writer) {
 	if !r.Live {
 		source = ", from a tree of files"
 	}
-	fmt.Fprintf(w, "target %s%s; zetest %s\n\n", r.Target, source, r.Version)
+	fmt.Fprintf(w, "target %s%s; zetest %s\n\n", r.Target.Label(), source, r.Version)
 	for _, finding := range r.Findings {
 		finding.write(w)
 		fmt.Fprintln(w)
@@ -40,7 +40,7 @@ func (f Finding) write(w io.Writer) {
 // WriteJUnit writes a case for each finding. With no error, the verdict is one
 // more, which counts as skipped if nothing was run.
 func (r Report) WriteJUnit(w io.Writer) error {
-	suite := output.Suite{Name: "doctor on " + r.Target}
+	suite := output.Suite{Name: "doctor on " + r.Target.Label()}
 	for _, layer := range r.Stack {
 		suite.Properties = append(suite.Properties, output.Property{Name: layer.Name, Value: layer.Detail})
 	}

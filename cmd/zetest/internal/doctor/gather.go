@@ -34,7 +34,9 @@ func gather(tree rootfs.Tree, s scope, environ []string) *facts {
 	}
 	f.container = f.container || s.live && cmp.Or(f.env["container"], f.env["KUBERNETES_SERVICE_HOST"]) != ""
 	f.names = gatherNames(tree, f.env)
-	if s.hardware {
+	if s.hardware && s.simulated != nil {
+		f.gatherSimulated()
+	} else if s.hardware {
 		f.gatherHardware(tree)
 	}
 	f.gatherLibraries(tree)
@@ -73,6 +75,15 @@ func (f *facts) gatherHardware(tree rootfs.Tree) {
 			return strings.HasSuffix(link.Name(), g.Address+"-render")
 		})
 		f.gpus = append(f.gpus, g)
+	}
+}
+
+// A simulated GPU has no firmware, kernel log or permissions that could be wrong.
+func (f *facts) gatherSimulated() {
+	var gpus []pci.GPU
+	gpus, f.busError = pci.IntelGPUs(f.simulated)
+	for _, found := range gpus {
+		f.gpus = append(f.gpus, gpu{GPU: found, node: node{presence: present, path: found.Node(f.simulated), permissions: "simulated"}})
 	}
 }
 

@@ -18,9 +18,11 @@ import (
 )
 
 const (
-	// standInTarget is a dry GPU that every release of the driver can imitate.
-	standInTarget = "dry:tgllp"
-	trialCheck    = "usm/round-trip"
+	// The stand-ins are a GPU that every release of the driver knows.
+	simStandIn target.Target = "sim:tgllp"
+	dryStandIn target.Target = "dry:tgllp"
+
+	trialCheck = "usm/round-trip"
 )
 
 // ExamineTree judges the files below dir, and runs nothing.
@@ -28,31 +30,56 @@ func ExamineTree(dir string, t target.Target) (Report, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return Report{}, fmt.Errorf("--root: %w", err)
 	}
-	return newReport(gather(rootfs.Tree(dir), scope{hardware: t == target.GPU}, os.Environ()), string(t)), nil
+	return newReport(gather(rootfs.Tree(dir), scope{hardware: t == target.GPU}, os.Environ()), t), nil
 }
 
 // Examine judges this machine. It fails only for a bad --device or an interrupt.
 func Examine(ctx context.Context, options stack.Options) (Report, error) {
-	f := gatherLive(options)
-	var err error
-	if f.probe, err = try(ctx, options); err != nil {
+	p, err := try(ctx, options)
+	if err != nil {
 		return Report{}, err
 	}
-	if !f.probe.listed() && (f.hardware || options.Target.Dry()) && options.Target != standInTarget && !f.libraries.legacy {
-		f.standIn, _ = try(ctx, stack.Options{Target: standInTarget, Driver: options.Driver, Timeout: options.Timeout})
+	f := gatherLive(options, p)
+	if !p.listed() && (f.hardware || options.Target.Dry()) && !f.libraries.legacy {
+		f.standIn = tryStandIn(ctx, options)
 	}
 	f.findCure(ctx, options)
-	return newReport(f, string(options.Target)), ctx.Err()
+	return newReport(f, options.Target), ctx.Err()
+}
+
+// tryStandIn judges the software alone: on the simulator, where a kernel executes, or else in the driver's
+// no-hardware mode. A driver that does not start on the simulator is not blamed for that.
+func tryStandIn(ctx context.Context, failed stack.Options) *probe {
+	options := stack.Options{Driver: failed.Driver, Timeout: failed.Timeout, Unset: []string{"ZETEST_SIM_GPUS", "ZETEST_SIM_FAULT", affinityMask}}
+	if target.HasSimulator() && failed.Target != simStandIn {
+		options.Target = simStandIn
+		if p, _ := try(ctx, options); p.listed() {
+			return p
+		}
+	}
+	if failed.Target == dryStandIn {
+		return nil
+	}
+	options.Target = dryStandIn
+	p, _ := try(ctx, options)
+	return p
+}
+
+// softwareTarget is the target on which a user can have only the software judged.
+func (f *facts) softwareTarget() target.Target {
+	if f.hasSimulator {
+		return simStandIn
+	}
+	return dryStandIn
 }
 
 // Explain returns, as text, the root causes of a target's having no device.
 // It returns "" if it knows no more than the failure itself says.
 func Explain(ctx context.Context, options stack.Options, failure *stack.Unusable) string {
-	f := gatherLive(options)
-	f.probe = failedProbe(failure)
+	f := gatherLive(options, failedProbe(failure))
 	f.findCure(ctx, options)
 	var text strings.Builder
-	for _, cause := range newReport(f, string(options.Target)).Errors() {
+	for _, cause := range newReport(f, options.Target).Errors() {
 		if cause.Code != initFailed {
 			cause.write(&text)
 		}
@@ -60,21 +87,26 @@ func Explain(ctx context.Context, options stack.Options, failure *stack.Unusable
 	return text.String()
 }
 
-func gatherLive(options stack.Options) *facts {
+func gatherLive(options stack.Options, p *probe) *facts {
 	s := scope{live: true, driver: options.Driver, selected: len(options.Devices) > 0}
-	s.hardware = options.Target == target.GPU && (s.driver == "" || strings.HasPrefix(path.Base(s.driver), intelDriver))
+	s.simulated = p.simulated
+	s.hasSimulator = target.HasSimulator()
+	onBus := options.Target == target.GPU || s.simulated != nil
+	s.hardware = onBus && (s.driver == "" || strings.HasPrefix(path.Base(s.driver), intelDriver))
 	setup, _ := options.Target.Setup(options.Driver) // the live run meets the same error
 	for _, setting := range setup.Env {
 		if driver, ok := strings.CutPrefix(setting, altDrivers+"="); ok && !s.hardware {
 			s.driver = driver
 		}
 	}
-	if s.driver == "" && !s.hardware && !options.Target.Dry() {
+	if s.driver == "" && (options.Target == target.CPU || options.Target == target.OpenCL) {
 		s.driver = "libze_opencl.so"
 	}
 	// What the target overrides or drops cannot matter.
 	environ := slices.DeleteFunc(os.Environ(), func(setting string) bool { return setup.Env != nil && !slices.Contains(setup.Env, setting) })
-	return gather("/", s, environ)
+	f := gather("/", s, environ)
+	f.probe = p
+	return f
 }
 
 // try starts the driver, and runs one check on each device.
@@ -87,14 +119,15 @@ func try(ctx context.Context, options stack.Options) (*probe, error) {
 	}
 	defer s.Close()
 	results, err := runner.Run(ctx, s, runner.Plan{Patterns: []string{trialCheck}, Seed: 1}, runner.Watcher{})
-	p := &probe{target: string(options.Target)}
+	p := &probe{target: string(options.Target), simulated: s.Simulated}
 	for _, result := range results {
 		if result.Name != trialCheck {
 			continue
 		}
 		device := s.Devices[slices.IndexFunc(s.Devices, func(d stack.Device) bool { return d.Index == result.Device })]
-		t := trial{device: device.Name, address: device.PCIAddress, executed: result.Status != check.Built}
-		if !result.Status.Good() {
+		t := trial{device: device.Name, address: device.PCIAddress, executed: result.Status != check.Built && result.Status != check.Skip}
+		// On the simulator a skip is for something that it lacks, and no fault of the stack.
+		if !result.Status.Good() && (result.Status != check.Skip || s.Simulated == nil) {
 			p.hung = p.hung || result.Seconds >= options.Timeout.Seconds()
 			if _, err := stack.Call(ctx, s, buildAlone, device.Ref()); err != nil {
 				t.buildFailure = err.Error()
@@ -109,7 +142,10 @@ func try(ctx context.Context, options stack.Options) (*probe, error) {
 
 func failedProbe(failure *stack.Unusable) *probe {
 	crash, crashed := errors.AsType[*worker.Crash](failure)
-	return &probe{target: string(failure.Target), failure: failure.Cause.Error(), hung: crashed && crash.Deadline != 0}
+	return &probe{
+		target: string(failure.Target), simulated: failure.Simulated,
+		failure: failure.Cause.Error(), hung: crashed && crash.Deadline != 0,
+	}
 }
 
 // buildAlone tells whether a failed check got as far as having its module.

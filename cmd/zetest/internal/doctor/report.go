@@ -10,17 +10,19 @@ import (
 
 	"zetest/cmd/zetest/internal/doctor/ldso"
 	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/target"
 )
 
 // Report is what doctor found. It names no user and no host.
 type Report struct {
-	Schema   int       `json:"schema"`
-	Version  string    `json:"zetest"`
-	Target   string    `json:"target"`
-	Live     bool      `json:"live"` // false if only files were read
-	Verdict  string    `json:"verdict"`
-	Findings []Finding `json:"findings"`
-	Stack    []Layer   `json:"stack"`
+	Schema    int           `json:"schema"`
+	Version   string        `json:"zetest"`
+	Target    target.Target `json:"target"`
+	Simulated bool          `json:"simulated,omitempty"`
+	Live      bool          `json:"live"` // false if only files were read
+	Verdict   string        `json:"verdict"`
+	Findings  []Finding     `json:"findings"`
+	Stack     []Layer       `json:"stack"`
 }
 
 // Layer is one line of the inventory.
@@ -34,9 +36,11 @@ func (r Report) Errors() []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity != Error })
 }
 
-func newReport(f *facts, target string) Report {
+func newReport(f *facts, t target.Target) Report {
 	all := judge(f)
-	r := Report{Schema: output.Schema, Target: target, Live: f.live, Verdict: verdict(f, all), Findings: []Finding{}}
+	r := Report{
+		Schema: output.Schema, Target: t, Simulated: t.Sim(), Live: f.live, Verdict: verdict(f, all), Findings: []Finding{},
+	}
 	for _, found := range all {
 		public := Finding{
 			Code: found.Code, Severity: found.Severity, Message: f.names.hide(found.Message), Evidence: []string{}, Fix: found.Fix,
@@ -58,7 +62,9 @@ func verdict(f *facts, all findings) string {
 		return "The stack does not work: " + string(all.firstError().Code) + "."
 	case !f.live:
 		return "The files show no error. Nothing was run, so whether the stack works is unknown."
-	case f.hardware:
+	case f.simulated != nil && f.probe.trials[0].executed:
+		return "The loader, the driver and the compiler work on a simulated GPU. No real GPU was used."
+	case f.hardware && f.simulated == nil:
 		return "The stack works."
 	case f.probe.trials[0].executed:
 		return "This target works. It says nothing about an Intel GPU."
@@ -86,7 +92,7 @@ func systemLayers(f *facts) []Layer {
 	}
 	for _, g := range f.gpus {
 		layers = append(layers, Layer{"gpu", g.String()}, Layer{"kernel driver", cmp.Or(g.KernelDriver, "none")})
-		if g.Family.GuC != "" {
+		if g.Family.GuC != "" && f.simulated == nil {
 			state := map[presence]string{unread: notKnown, absent: "missing", present: "installed"}[g.firmware]
 			layers = append(layers, Layer{"firmware", g.Family.GuC + "*: " + state})
 		}
@@ -98,6 +104,9 @@ func systemLayers(f *facts) []Layer {
 			layers = append(layers, Layer{"BAR", size})
 		}
 		layers = append(layers, Layer{"node", f.describe(g.node)})
+	}
+	if f.simulated != nil {
+		return layers
 	}
 	log := "unknown (not readable)"
 	if f.logRead {

@@ -51,13 +51,17 @@ func liveFailures(f *facts, hardwareFault bool) findings {
 	}
 	if !f.probe.listed() && !hardwareFault {
 		failure := Error.finding(initFailed, "Level Zero lists no device for target %s", f.probe.target).seen(f.probe.failure)
-		if f.standIn.built() {
-			failure.seen("the loader, the driver and the compiler do work on " + standInTarget)
+		if f.standIn.passed() {
+			failure.seen("the loader, the driver and the compiler do work on " + f.standIn.target)
 		}
 		list.add(failure.fix(f.remedy()...))
 	} else if f.standIn != nil && !f.standIn.listed() {
 		// Only a warning, as the no-hardware mode is no stable interface.
-		list.add(Warn.finding(initFailed, "the driver does not start on %s either", standInTarget).seen(f.standIn.failure).fix(f.remedy()...))
+		list.add(Warn.finding(initFailed, "the driver does not start on %s either", f.standIn.target).seen(f.standIn.failure).fix(f.remedy()...))
+	}
+	if f.standIn.listed() && f.standIn.trials[0].runFailure != "" {
+		// Only a warning too, as the simulator may be the one that is wrong.
+		list.add(Warn.finding(executionFailed, "a small kernel fails on %s", f.standIn.target).seen(f.standIn.trials[0].runFailure).fix(f.remedy()...))
 	}
 	for _, g := range passedOver(f) {
 		list.add(Error.finding(gpuNotListed, "the driver lists other devices, but not %s", g).seen(g.log...).fix(f.remedy()...))

@@ -25,7 +25,7 @@ func judgeHardware(f *facts) findings {
 		list.add(Error.finding(noGPU, "there is no Intel GPU on the PCI bus").fix(
 			"# Enable the integrated GPU in the firmware setup, check the card's seat and power,",
 			"# or pass it to this virtual machine. To judge only the software:",
-			"zetest doctor --target "+standInTarget))
+			"zetest doctor --target "+string(f.softwareTarget())))
 	}
 	perGPU := make([]findings, len(f.gpus))
 	for i, g := range f.gpus {
@@ -88,8 +88,10 @@ func judgeGPU(f *facts, g gpu) findings {
 	// What the driver has been seen to do outweighs what files suggest.
 	if t, listed := f.trialOf(g); listed && t.passed() {
 		rules = []gpuRule{barSize}
-	} else if listed {
+	} else if listed && f.simulated == nil {
 		rules = []gpuRule{notRunning, forcedProbe, barSize, hangingKernel}
+	} else if f.simulated != nil { // this machine's kernel plays no part
+		rules = []gpuRule{driverRelease}
 	}
 	var list findings
 	for _, rule := range rules {

@@ -18,6 +18,7 @@ import (
 type Comparison struct {
 	Schema      int           `json:"schema"`
 	Target      target.Target `json:"target"`
+	Simulated   bool          `json:"simulated,omitempty"`
 	Threshold   float64       `json:"threshold_percent"`
 	Regressions int           `json:"regressions"`
 	// Stack is what differs in the software, in words.
@@ -98,7 +99,10 @@ func Compare(before, after *Saved, threshold float64) (*Comparison, error) {
 		return nil, errInterrupted
 	}
 	successor := matchDevices(before.Devices, after.Devices)
-	c := &Comparison{Schema: output.Schema, Target: after.Target, Threshold: threshold, Stack: stackChanges(before.Header, after.Header, successor)}
+	c := &Comparison{
+		Schema: output.Schema, Target: after.Target, Simulated: after.Simulated, Threshold: threshold,
+		Stack: stackChanges(before.Header, after.Header, successor),
+	}
 
 	olds, news := before.rows(), after.rows()
 	unmatched := map[rowKey]Benchmark{}

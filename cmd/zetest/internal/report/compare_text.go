@@ -40,7 +40,7 @@ func (c Change) Difference() string {
 
 // WriteText writes every figure, the checks that changed, and the verdict.
 func (c *Comparison) WriteText(w io.Writer) {
-	fmt.Fprintf(w, "Target %s\n", output.Line(string(c.Target)))
+	fmt.Fprintf(w, "Target %s\n", output.Line(c.Target.Label()))
 	c.writeChanges(w)
 	colour := output.Green
 	if c.Regressions > 0 {

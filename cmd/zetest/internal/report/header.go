@@ -21,6 +21,7 @@ import (
 type Header struct {
 	Schema      int            `json:"schema"`
 	Target      target.Target  `json:"target"`
+	Simulated   bool           `json:"simulated,omitempty"`
 	Version     string         `json:"zetest"`
 	Started     time.Time      `json:"started"`
 	Seconds     float64        `json:"seconds"`
@@ -36,7 +37,7 @@ type Header struct {
 // NewHeader describes this machine. Open adds what the target turned out to have.
 func NewHeader(version string, options stack.Options) Header {
 	return Header{
-		Schema: output.Schema, Target: options.Target, Version: version, Started: time.Now(),
+		Schema: output.Schema, Target: options.Target, Simulated: options.Target.Sim(), Version: version, Started: time.Now(),
 		Host: thisHost(), Driver: options.Driver, Devices: []stack.Device{},
 	}
 }
@@ -57,15 +58,19 @@ type Host struct {
 	Kernel       string `json:"kernel"`
 	Architecture string `json:"architecture"`
 	CPUs         int    `json:"cpus"`
-	// Environment holds the variables that filter, renumber or reorder devices.
+	// Environment holds the variables that filter, renumber or reorder devices, or that change simulated ones.
 	Environment map[string]string `json:"environment"`
+}
+
+var recordedVariables = []string{
+	"ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY", "ZE_ENABLE_PCI_ID_DEVICE_ORDER", "ZETEST_SIM_GPUS", "ZETEST_SIM_FAULT",
 }
 
 func thisHost() Host {
 	var name unix.Utsname
 	_ = unix.Uname(&name) // it fails only for a bad pointer
 	h := Host{unix.ByteSliceToString(name.Release[:]), runtime.GOARCH, runtime.NumCPU(), map[string]string{}}
-	for _, variable := range []string{"ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY", "ZE_ENABLE_PCI_ID_DEVICE_ORDER"} {
+	for _, variable := range recordedVariables {
 		if value, set := unix.Getenv(variable); set {
 			h.Environment[variable] = value
 		}

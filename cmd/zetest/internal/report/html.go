@@ -37,7 +37,7 @@ type gateRow struct {
 // WriteHTML writes the report with charts.
 func (b *Benchmarks) WriteHTML(w io.Writer) (err error) {
 	p := page{
-		Title: "zetest bench on target " + string(b.Target), Summary: b.Summary(b.Statuses()), Failed: b.Judge(b.Statuses()) != Passed,
+		Title: "zetest bench on target " + b.Target.Label(), Summary: b.Summary(b.Statuses()), Failed: b.Judge(b.Statuses()) != Passed,
 		Report: b, Comparison: b.Comparison,
 	}
 	for _, d := range b.Devices {
@@ -55,7 +55,7 @@ func (b *Benchmarks) WriteHTML(w io.Writer) (err error) {
 
 // WriteHTML writes the comparison with a chart.
 func (c *Comparison) WriteHTML(w io.Writer) error {
-	return page{Title: "zetest compare on target " + string(c.Target), Summary: c.Summary(), Failed: c.Regressions > 0, Comparison: c}.write(w)
+	return page{Title: "zetest compare on target " + c.Target.Label(), Summary: c.Summary(), Failed: c.Regressions > 0, Comparison: c}.write(w)
 }
 
 func (p page) write(w io.Writer) (err error) {

@@ -19,7 +19,7 @@ func (c *Checks) WriteJUnit(w io.Writer) error {
 	for i, r := range results {
 		if i == 0 || results[i-1].Device != r.Device {
 			suites = append(suites, output.Suite{
-				Name: fmt.Sprintf("Target %s. %s", c.Target, c.DeviceTitle(r.Device)),
+				Name: fmt.Sprintf("Target %s. %s", c.Target.Label(), c.DeviceTitle(r.Device)),
 				Properties: []output.Property{
 					{Name: "target", Value: string(c.Target)},
 					{Name: "driver_override", Value: c.Driver},

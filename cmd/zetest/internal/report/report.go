@@ -14,9 +14,11 @@ import (
 // Checks is the document of "all" and "run".
 type Checks struct {
 	Header
-	Level   check.Level `json:"level"`
-	Seed    uint32      `json:"seed"`
-	Results []Result    `json:"results"`
+	Level check.Level `json:"level"`
+	Seed  uint32      `json:"seed"`
+	// Strict says that a known defect counted as a failure.
+	Strict  bool     `json:"strict,omitempty"`
+	Results []Result `json:"results"`
 }
 
 // Result is one check on one device.
@@ -30,6 +32,8 @@ type Result struct {
 	Runs     int    `json:"runs"`
 	Failures int    `json:"failures"`
 	Rerun    string `json:"rerun,omitempty"`
+	// KnownDefect is the ID of the defect of Intel's that explains the result.
+	KnownDefect string `json:"known_defect,omitempty"`
 }
 
 // NoDevice is the device of a result about the whole stack.
@@ -66,7 +70,7 @@ func (h Header) Summary(statuses []check.Status) string {
 	if verdict == Passed && h.Target.Dry() {
 		line = "BUILT, NOT EXECUTED,"
 	}
-	line += " on target " + string(h.Target)
+	line += " on target " + h.Target.Label()
 	if h.Driver != "" {
 		line += " with the driver replaced by " + output.Line(filepath.Base(h.Driver))
 	}

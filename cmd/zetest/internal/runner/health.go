@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/worker"
 )
@@ -41,11 +42,16 @@ func (h *Health) Attempt(ctx context.Context, s *stack.Stack, name string, call 
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return interrupted
+	case sim.Lack(err) != "":
+		return check.Outcome{Status: check.Skip, Detail: sim.Lack(err)}
 	case err != nil:
 		outcome = check.Outcome{Status: check.Error, Detail: err.Error(), Tainted: true}
 	}
 	if outcome.Tainted || outcome.Lost {
 		s.Abandon()
+		if said := sim.LastWord(s.LastWords()); said != "" && err == nil { // a crash has its last words already
+			outcome.Detail += "\nthe simulator says that " + said
+		}
 	}
 	if crash, ok := errors.AsType[*worker.Crash](err); ok && crash.Deadline != 0 {
 		h.hangs++

@@ -7,6 +7,7 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/pattern"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/suite"
 )
 
@@ -17,6 +18,8 @@ type Plan struct {
 	Patterns, Skip, ExpectFail pattern.List
 	ExpectDevices              int // 0 for any number
 	Seed                       uint32
+	// Strict makes a known defect a failure.
+	Strict bool
 	// A soak ends at whichever of these is set and comes first.
 	Repeat   int
 	Duration time.Duration
@@ -61,15 +64,17 @@ func (p Plan) continues(rounds int, elapsed time.Duration) bool {
 	return p.Soak() && (p.Repeat == 0 || rounds < p.Repeat) && (p.Duration == 0 || elapsed < p.Duration)
 }
 
-func (p Plan) expect(name string, status check.Status) check.Status {
+// expect applies --expect-fail. sidesteps says that the check passed only by keeping clear of a known
+// defect of the device. It did not always, so an older gate may still expect it to fail.
+func (p Plan) expect(result report.Result, sidesteps bool) check.Status {
 	switch {
-	case !p.ExpectFail.Matches(name):
-	case status.Broken():
+	case !p.ExpectFail.Matches(result.Name):
+	case result.Status.Broken() || result.KnownDefect != "":
 		return check.XFail
-	case status == check.Pass:
+	case result.Status == check.Pass && !sidesteps:
 		return check.XPass
 	}
-	return status
+	return result.Status
 }
 
 func names(checks []check.Check) []string {

@@ -39,7 +39,7 @@ func Run(ctx context.Context, s *stack.Stack, plan Plan, watcher Watcher) ([]rep
 	}
 	devices := make([]*device, len(s.Devices))
 	for i, d := range s.Devices {
-		devices[i] = &device{Device: d, health: Health{Ref: d.Ref()}, results: make([]report.Result, len(checks))}
+		devices[i] = &device{Device: d, health: Health{Ref: d.Ref()}, results: make([]report.Result, len(checks)), sidesteps: make([]bool, len(checks))}
 	}
 	start := time.Now()
 	for round := 0; ; round++ {
@@ -76,6 +76,7 @@ type device struct {
 	stack.Device
 	health    Health
 	results   []report.Result
+	sidesteps []bool // for each result, as in [check.Outcome]
 	published int
 	// buildCrash is a crash while modules built side by side that no check has repeated.
 	buildCrash error
@@ -101,8 +102,11 @@ func (r *run) round(ctx context.Context, d *device, round, behind int) (ranAny b
 		if outcome.Status.Broken() {
 			result.Failures++
 		}
-		if severity[outcome.Status] > severity[result.Status] {
-			result.Status, result.Detail = outcome.Status, outcome.Detail
+		// A known defect in one round must not hide another failure in a later one.
+		outranks := result.KnownDefect != "" && outcome.Defect == "" && outcome.Status == result.Status
+		if severity[outcome.Status] > severity[result.Status] || outranks {
+			result.Status, result.Detail, result.KnownDefect = outcome.Status, outcome.Detail, outcome.Defect
+			d.sidesteps[i] = outcome.Sidesteps
 			if outcome.Status.Broken() {
 				result.Rerun = r.rerun(d, c, seed)
 			}
@@ -147,6 +151,9 @@ func (r *run) once(ctx context.Context, d *device, c check.Check, seed uint32) c
 	if outcome.Status == check.Error {
 		d.buildCrash = nil
 	}
+	if outcome.Defect != "" && r.plan.Strict {
+		outcome.Status = check.Fail
+	}
 	return c.Interpret(outcome)
 }
 
@@ -155,13 +162,16 @@ func (r *run) rerun(d *device, c check.Check, seed uint32) string {
 	if r.plan.Level != check.Default {
 		words = append(words, "--level", r.plan.Level.String())
 	}
+	if r.plan.Strict {
+		words = append(words, "--strict")
+	}
 	return output.Command(append(words, "--device", fmt.Sprint(d.Index), "--seed", fmt.Sprint(seed))...)
 }
 
 // publish makes the device's results final, up to the given one.
 func (r *run) publish(d *device, upTo int) {
 	for ; d.published < upTo; d.published++ {
-		r.add(d.results[d.published])
+		r.add(d.results[d.published], d.sidesteps[d.published])
 	}
 	if upTo == len(r.checks) && d.buildCrash != nil {
 		r.extra(parallelBuilds, d.Index, check.Error, "while several modules were building, "+d.buildCrash.Error())
@@ -170,11 +180,11 @@ func (r *run) publish(d *device, upTo int) {
 }
 
 func (r *run) extra(name string, device int, status check.Status, detail string) {
-	r.add(report.Result{Name: name, Device: device, Status: status, Detail: detail})
+	r.add(report.Result{Name: name, Device: device, Status: status, Detail: detail}, false)
 }
 
-func (r *run) add(result report.Result) {
-	result.Status = r.plan.expect(result.Name, result.Status)
+func (r *run) add(result report.Result, sidesteps bool) {
+	result.Status = r.plan.expect(result, sidesteps)
 	r.results = append(r.results, result)
 	if r.watcher.Result != nil {
 		r.watcher.Result(result)

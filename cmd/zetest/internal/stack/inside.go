@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/cmd/zetest/internal/target"
 	"zetest/cmd/zetest/internal/worker"
 	"zetest/ze"
@@ -56,6 +57,21 @@ func Serve() error {
 	ze.Exit(0)
 	return nil
 }
+
+// simulatedTreeJob keeps a real GPU from passing for a simulated one, and a simulated one for a real one.
+var simulatedTreeJob = worker.Define("simulated-tree", func(t target.Target) (sim.Tree, error) {
+	if !t.OnPCI() {
+		return "", nil
+	}
+	tree := sim.LoadedTree()
+	switch {
+	case t.Sim() && tree == "":
+		return "", errors.New("the dynamic linker did not preload the simulator")
+	case !t.Sim() && tree != "":
+		return "", errors.New("zetest's simulator is preloaded, so no real GPU can be reached; to test a simulated one, use --target sim:GPU")
+	}
+	return tree, nil
+})
 
 type surveyRequest struct {
 	Target       target.Target
@@ -110,9 +126,9 @@ func (r surveyRequest) refusal(d *ze.Device) string {
 		return fmt.Sprintf("the installed driver (%s) does not know this GPU: it came up as another, %s", d.Driver.Version, d.Name)
 	case r.Target.Dry() && !executesNothing(d):
 		return fmt.Sprintf("the installed driver (%s) ignored the debug variables that select its no-hardware mode", d.Driver.Version)
-	case r.Target == target.GPU && !r.CustomDriver && !IsIntelGPU(d.Properties):
+	case r.Target.OnPCI() && !r.CustomDriver && !IsIntelGPU(d.Properties):
 		return fmt.Sprintf("the loader offers %q, which is not an Intel GPU", d.Name)
-	case r.Target == target.GPU && executesNothing(d):
+	case r.Target.OnPCI() && executesNothing(d):
 		return "the driver is in its no-hardware mode, where nothing executes: unset SetCommandStreamReceiver " +
 			"and NEOReadDebugKeys, and remove any igdrcl.config or neo.config from the working directory"
 	}

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/cmd/zetest/internal/target"
 	"zetest/cmd/zetest/internal/worker"
 )
@@ -39,6 +39,8 @@ func (o Options) Flags() (words []string) {
 type Unusable struct {
 	Target target.Target
 	Cause  error
+	// Simulated is as for [Stack].
+	Simulated fs.FS
 }
 
 func (u *Unusable) Error() string {
@@ -54,6 +56,8 @@ type Stack struct {
 	Devices []Device
 	// Unlisted are Intel GPUs on the PCI bus that the driver should list and does not.
 	Unlisted []Device
+	// Simulated is the /dev and /sys that workers see on a sim target, and nil on any other.
+	Simulated fs.FS
 
 	setup  worker.Setup
 	worker *worker.Worker
@@ -66,13 +70,13 @@ const startup = 30 * time.Second
 func Open(ctx context.Context, options Options) (*Stack, error) {
 	setup, err := options.Target.Setup(options.Driver)
 	if err != nil {
-		return nil, &Unusable{options.Target, err}
+		return nil, &Unusable{Target: options.Target, Cause: err}
 	}
 	for _, name := range options.Unset {
-		setup.Env = slices.DeleteFunc(setup.Env, func(setting string) bool { return strings.HasPrefix(setting, name+"=") })
+		setup = setup.Without(name)
 	}
 	s := &Stack{Options: options, setup: setup}
-	found, err := CallWithin(ctx, s, max(options.Timeout, startup), surveyJob, surveyRequest{options.Target, options.Driver != ""})
+	found, err := s.survey(ctx)
 	if err != nil {
 		s.Close()
 		return nil, s.explain(ctx, err)
@@ -81,8 +85,8 @@ func Open(ctx context.Context, options Options) (*Stack, error) {
 	for i, f := range found.Devices {
 		s.Devices = append(s.Devices, describe(i, f))
 	}
-	if options.Target == target.GPU && options.Driver == "" && len(options.Devices) == 0 && os.Getenv("ZE_AFFINITY_MASK") == "" {
-		s.Unlisted = unlisted(s.Devices)
+	if options.Target.OnPCI() && options.Driver == "" && len(options.Devices) == 0 && os.Getenv("ZE_AFFINITY_MASK") == "" {
+		s.Unlisted = s.unlisted()
 	}
 	if s.Devices, err = pick(s.Devices, options.Devices); err != nil {
 		s.Close()
@@ -91,29 +95,52 @@ func Open(ctx context.Context, options Options) (*Stack, error) {
 	return s, nil
 }
 
+// survey starts the driver, but only once it is sure that the simulator is there or not, as the target asks.
+func (s *Stack) survey(ctx context.Context) (survey, error) {
+	timeout := max(s.Timeout, startup)
+	tree, err := CallWithin(ctx, s, timeout, simulatedTreeJob, s.Target)
+	if err != nil {
+		return survey{}, err
+	}
+	if s.Target.Sim() {
+		s.Simulated = tree.FS()
+	}
+	return CallWithin(ctx, s, timeout, surveyJob, surveyRequest{s.Target, s.Driver != ""})
+}
+
 func (s *Stack) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if _, crashed := errors.AsType[*worker.Crash](err); !crashed && s.worker != nil && s.worker.LastWords() != "" {
-		err = fmt.Errorf("%w\n%s", err, s.worker.LastWords())
+	if complaint := sim.BadSetting(err); complaint != "" {
+		return errors.New(complaint)
 	}
-	return &Unusable{s.Target, err}
+	if _, crashed := errors.AsType[*worker.Crash](err); !crashed && s.LastWords() != "" {
+		err = fmt.Errorf("%w\n%s", err, s.LastWords())
+	}
+	if s.Simulated != nil {
+		err = fmt.Errorf("%w\nthis simulated GPU is known to run Intel's driver %s; another release may not start on it", err, s.Target.SimDrivers())
+	}
+	return &Unusable{Target: s.Target, Cause: err, Simulated: s.Simulated}
 }
 
-func unlisted(devices []Device) (missing []Device) {
+func (s *Stack) unlisted() (missing []Device) {
+	machine := s.Simulated
+	if machine == nil {
+		machine = os.DirFS("/")
+	}
 	var addresses []string
-	for _, d := range devices {
+	for _, d := range s.Devices {
 		if d.PCIAddress == "" {
 			return nil // it could be any of them
 		}
 		addresses = append(addresses, d.PCIAddress)
 	}
-	for _, gpu := range pci.Unlisted(os.DirFS("/"), addresses) {
+	for _, gpu := range pci.Unlisted(machine, addresses) {
 		var f found
 		f.Properties.Name, f.Properties.PCIAddress = "Intel "+gpu.Family.Name, gpu.Address
 		f.Properties.VendorID, f.Properties.DeviceID = intel, uint32(gpu.ID)
-		missing = append(missing, describe(len(devices)+len(missing), f))
+		missing = append(missing, describe(len(s.Devices)+len(missing), f))
 	}
 	return missing
 }
@@ -141,3 +168,11 @@ func (s *Stack) Close() { _ = s.Shutdown() }
 
 // Abandon kills a worker that may have work in flight, and so must free nothing.
 func (s *Stack) Abandon() { s.worker.Kill() }
+
+// LastWords is the end of what the worker printed during its latest job. It is complete once the worker is gone.
+func (s *Stack) LastWords() string {
+	if s.worker == nil {
+		return ""
+	}
+	return s.worker.LastWords()
+}

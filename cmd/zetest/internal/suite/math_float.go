@@ -8,12 +8,15 @@ import (
 	"github.com/x448/float16"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/defect"
 	"zetest/cmd/zetest/internal/exact"
 	"zetest/kernels"
 	"zetest/ze"
 )
 
 const floats kernels.Module = "float"
+
+const double = "fp64"
 
 // format is a floating-point type, held on the host as E.
 type format[E ze.Element] struct {
@@ -66,11 +69,15 @@ func (f format[E]) checks() []check.Check {
 	one := func(name, summary string, run func(*check.T)) check.Check {
 		return check.Check{Name: "math/" + name + "/" + f.name, Summary: summary, Needs: f.needs, Module: floats.Variant(f.name), Run: run}
 	}
+	special := one("special-values", "infinities, NaNs, signed zeros and ties behave as IEEE 754 says", f.special)
+	if f.name == double {
+		special.Sidesteps = defect.FloorZero
+	}
 	return []check.Check{
 		one("basic", "sums, products and fused multiply-adds are correctly rounded", f.accuracy("basic", 1024, basicOps)),
 		one("divide-root", "quotients and square roots are within their ULP bounds", f.accuracy("divide_root", 1024, divideRootOps)),
 		one("transcendental", "exp, log, sin, cos, tanh and pow are within their ULP bounds", f.accuracy("transcendental", 256, transcendentalOps)),
-		one("special-values", "infinities, NaNs, signed zeros and ties behave as IEEE 754 says", f.special),
+		special,
 	}
 }
 
@@ -109,18 +116,24 @@ func (f format[E]) accuracy(kernel string, n int, ops []floatOp) func(*check.T) 
 // Every sum and product of these is exact in every format.
 var specialValues = []float64{0, math.Copysign(0, -1), 0.5, -1.5, 2.5, math.Inf(1), math.Inf(-1), math.NaN()}
 
+var specialColumns = []string{"x + y", "x * y", "x < y", "x != y", "isnan", "floor", "ceil", "rint"}
+
 func (f format[E]) special(t *check.T) {
 	k := len(specialValues)
 	xs := check.Generate(k*k, func(i int) E { return f.encode(specialValues[i/k]) })
 	ys := check.Generate(k*k, func(i int) E { return f.encode(specialValues[i%k]) })
-	names := []string{"x + y", "x * y", "x < y", "x != y", "isnan", "floor", "rint"}
-	column := f.launch(t, "special", len(names), xs, ys, ys)
-	for c, name := range names {
+	column := f.launch(t, "special", len(specialColumns), xs, ys, ys)
+	for c, name := range specialColumns {
 		check.Each(t, column(c, name), func(i int, result E) string {
 			x, y, got := specialValues[i/k], specialValues[i%k], f.decode(result)
 			want := []float64{
-				x + y, x * y, float64(truth(x < y)), float64(truth(x != y)), float64(truth(math.IsNaN(x))), math.Floor(x), math.RoundToEven(x),
+				x + y, x * y, float64(truth(x < y)), float64(truth(x != y)), float64(truth(math.IsNaN(x))),
+				math.Floor(x), math.Ceil(x), math.RoundToEven(x),
 			}[c]
+			// The sign of that zero has checks of its own, in known_defects.go.
+			if f.name == double && (name == "floor" || name == "ceil") && math.Signbit(x) && want == 0 && got == 0 {
+				return ""
+			}
 			if math.Float64bits(got) == math.Float64bits(want) || math.IsNaN(got) && math.IsNaN(want) {
 				return ""
 			}
@@ -142,7 +155,7 @@ var _ = add(slices.Concat(
 		func(b bounds) float64 { return b.fp32 },
 	}.checks(),
 	format[float64]{
-		"fp64", []check.Need{check.FP64}, 53, 0x1p-1022,
+		double, []check.Need{check.FP64}, 53, 0x1p-1022,
 		func(v float64) float64 { return v }, func(v float64) float64 { return v },
 		func(b bounds) float64 { return b.fp64 },
 	}.checks(),

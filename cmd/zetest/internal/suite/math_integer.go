@@ -7,6 +7,7 @@ import (
 	"github.com/x448/float16"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/defect"
 	"zetest/kernels"
 )
 
@@ -83,6 +84,18 @@ func clamp[N int64 | float64](v, least, most N) uint64 {
 
 func floatBits(f float32) uint64 { return uint64(math.Float32bits(f)) }
 
+func divideCheck() check.Check {
+	c := integerCheck("integer/divide", "divide", "signed and unsigned quotients and remainders", safeDivisors, func(o operands) []column {
+		return []column{
+			{"uint /", uint64(o.a / o.b)}, {"uint %", uint64(o.a % o.b)}, {"int /", uint64(o.sa / o.sb)}, {"int %", uint64(o.sa % o.sb)},
+			{"ulong /", o.x / o.y}, {"ulong %", o.x % o.y}, {"long /", uint64(o.sx / o.sy)}, {"long %", uint64(o.sx % o.sy)},
+			{"uint / 7", uint64(o.a / 7)}, {"long / 10", uint64(o.sx / 10)},
+		}
+	})
+	c.Sidesteps = defect.SignedDivide
+	return c
+}
+
 var _ = add(
 	integerCheck("integer/multiply", "multiply", "low and high halves of products, from 8 to 64 bits", anyIntegers, func(o operands) []column {
 		high, low := bits.Mul64(o.x, o.y)
@@ -93,13 +106,7 @@ var _ = add(
 			{"ushort *", uint64(uint16(o.a) * uint16(o.b))}, {"char *", uint64(int64(int8(o.a)) * int64(int8(o.b)))},
 		}
 	}),
-	integerCheck("integer/divide", "divide", "signed and unsigned quotients and remainders", safeDivisors, func(o operands) []column {
-		return []column{
-			{"uint /", uint64(o.a / o.b)}, {"uint %", uint64(o.a % o.b)}, {"int /", uint64(o.sa / o.sb)}, {"int %", uint64(o.sa % o.sb)},
-			{"ulong /", o.x / o.y}, {"ulong %", o.x % o.y}, {"long /", uint64(o.sx / o.sy)}, {"long %", uint64(o.sx % o.sy)},
-			{"uint / 7", uint64(o.a / 7)}, {"long / 10", uint64(o.sx / 10)},
-		}
-	}),
+	divideCheck(),
 	integerCheck("integer/shift", "shift", "shifts and rotations by every amount", anyIntegers, func(o operands) []column {
 		n, m := int(o.b%32), int(o.y%64)
 		return []column{

@@ -61,97 +61,136 @@ func copies(t *check.T, engine *ze.Engine, from, to check.Kind) {
 			copy(want[p.dst:], in[p.src:p.src+p.size])
 		}
 	})
-	check.Equal(t, dst.Named(fmt.Sprintf("engine %d", engine.Ordinal)), check.At(want))
+	check.Holds(t, dst.Named(fmt.Sprintf("engine %d", engine.Ordinal)), check.From(want))
 }
 
 // The widest OpenCL type. Compute engines advertise patterns of any size.
 const widestPattern = 128
 
-// Two legal commands went wrong in the drivers that Debian 12 and its peers ship. Each has a check of its
-// own, so that the rest can pass there.
-const mendedIn2317 = "By its source, Intel's driver has this fault before release 23.17."
-
 var _ = add(slices.Concat(onEachEngine(check.Check{
 	Name:    "memory/fill",
 	Summary: "fills of every pattern size, at offsets, in each kind of memory",
 }, func(t *check.T, engine *ze.Engine) {
-	fills(t, engine, [][2]int{{1, 1}, {2, 4}, {4, 4}, {8, 8}, {16, 16}, {32, 32}, {64, 64}, {widestPattern, widestPattern}})
+	// A 2-byte pattern in the middle of a word meets a known defect, and has a check of its own.
+	forms := []fillForm{{1, 1}, {2, 4}, {4, 4}, {8, 8}, {16, 16}, {32, 32}, {64, 64}, {widestPattern, widestPattern}}
+	fills(t, engine, forms, func(dst *check.Buffer[byte], done []fill) {
+		check.Holds(t, dst, check.From(afterFills(dst.Len(), done)))
+	})
 }), onEachEngine(check.Check{
 	Name:    "memory/fill-half-word",
 	Summary: "a fill with a 2-byte pattern starts in the middle of a word",
-	Known:   mendedIn2317,
-}, func(t *check.T, engine *ze.Engine) {
-	fills(t, engine, [][2]int{{2, 2}})
-}), onEachEngine(check.Check{
+}, fillHalfWord), onEachEngine(check.Check{
 	Name:    "memory/region-2d",
 	Summary: "a rectangle is copied between buffers of different pitches",
-}, func(t *check.T, engine *ze.Engine) {
-	regionCopies(t, engine, flatTo, flatFrom, ze.Dim{X: 61, Y: 13, Z: 1}, false)
-}), onEachEngine(check.Check{
+}, rectangle.copyFromStart), onEachEngine(check.Check{
 	Name:    "memory/region-3d",
 	Summary: "a box is copied between buffers of different pitches",
-}, func(t *check.T, engine *ze.Engine) {
-	regionCopies(t, engine, ze.Region{X: 5, Y: 3, Z: 1, RowPitch: 160, SlicePitch: 160 * 20},
-		ze.Region{X: 2, Y: 7, Z: 2, RowPitch: 192, SlicePitch: 192 * 22}, ze.Dim{X: 61, Y: 13, Z: 5}, false)
-}), onEachEngine(check.Check{
+}, box.copyFromStart), onEachEngine(check.Check{
 	Name:    "memory/region-interior",
 	Summary: "a rectangle is copied between pointers into the middle of allocations",
-	Known:   mendedIn2317,
-}, func(t *check.T, engine *ze.Engine) {
-	regionCopies(t, engine, flatTo, flatFrom, ze.Dim{X: 61, Y: 13, Z: 1}, true)
-}))...)
+}, regionInterior))...)
 
-// fills tries each pair of a pattern size and an alignment that the engine allows.
-func fills(t *check.T, engine *ze.Engine, forms [][2]int) {
-	forms = slices.DeleteFunc(forms, func(form [2]int) bool { return form[0] > engine.MaxFillPattern })
+// fillForm is the size of a pattern, and the largest power of two that divides its fill's address.
+type fillForm struct{ width, align int }
+
+// fill is the bytes that one fill command writes, and where.
+type fill struct {
+	at    int
+	bytes []byte
+}
+
+// fills tries each form that the engine allows, in each kind of memory.
+func fills(t *check.T, engine *ze.Engine, forms []fillForm, verify func(dst *check.Buffer[byte], done []fill)) {
+	forms = slices.DeleteFunc(forms, func(form fillForm) bool { return form.width > engine.MaxFillPattern })
 	if len(forms) == 0 {
 		t.Skip("the engine does not advertise fill patterns of this size")
 	}
 	const size = 1 << 20
 	for _, kind := range kinds(t) {
-		dst, want := check.Blank[byte](t, kind, size), poisoned(size)
+		dst := check.Blank[byte](t, kind, size)
+		var done []fill
 		queueOn(t, engine).Do(func(l check.List) {
 			base, at := int(dst.Span().Address()%(2*widestPattern)), 0
 			for _, form := range forms {
-				width, align := form[0], form[1]
 				for _, count := range []int{1, 3, 67, 1025} {
-					at = ((base+at)/(2*align)+1)*2*align + align - base // the next odd multiple of the alignment
-					pattern := check.Random[byte](t, width)
-					check.Try(l.Raw.Fill(dst.Part("", at, at+count*width), pattern))
-					at += copy(want[at:], bytes.Repeat(pattern, count))
+					at = ((base+at)/(2*form.align)+1)*2*form.align + form.align - base // the next odd multiple of the alignment
+					pattern := check.Random[byte](t, form.width)
+					check.Try(l.Raw.Fill(dst.Part("", at, at+count*form.width), pattern))
+					done = append(done, fill{at, bytes.Repeat(pattern, count)})
+					at += count * form.width
 				}
 			}
 		})
-		check.Equal(t, dst.Named(fmt.Sprintf("%s memory, engine %d", kind, engine.Ordinal)), check.At(want))
+		verify(dst.Named(fmt.Sprintf("%s memory, engine %d", kind, engine.Ordinal)), done)
 	}
 }
 
 func poisoned(size int) []byte { return bytes.Repeat([]byte{check.Poison[byte]()}, size) }
 
-var flatTo, flatFrom = ze.Region{X: 5, Y: 3, RowPitch: 160}, ze.Region{X: 2, Y: 7, RowPitch: 192}
-
-func regionCopies(t *check.T, engine *ze.Engine, to, from ze.Region, box ze.Dim, interior bool) {
-	const size = 32 << 10
-	offset := func(r ze.Region, y, z int) int { return (r.Z+z)*r.SlicePitch + (r.Y+y)*r.RowPitch + r.X }
-	place := func(r ze.Region, b *check.Buffer[byte]) ze.Region {
-		if r.Memory = b; !interior {
-			whole, start := b.Allocation()
-			r.Memory, r.X = whole, r.X+start
-		}
-		return r
+// afterFills is what a poisoned buffer holds after the fills.
+func afterFills(size int, done []fill) []byte {
+	want := poisoned(size)
+	for _, f := range done {
+		copy(want[f.at:], f.bytes)
 	}
+	return want
+}
+
+// regionCopy is a copy between two buffers of regionBytes.
+type regionCopy struct {
+	to, from ze.Region
+	size     ze.Dim
+}
+
+const regionBytes = 32 << 10
+
+var (
+	rectangle = regionCopy{
+		ze.Region{X: 5, Y: 3, RowPitch: 160},
+		ze.Region{X: 2, Y: 7, RowPitch: 192},
+		ze.Dim{X: 61, Y: 13, Z: 1},
+	}
+	box = regionCopy{
+		ze.Region{X: 5, Y: 3, Z: 1, RowPitch: 160, SlicePitch: 160 * 20},
+		ze.Region{X: 2, Y: 7, Z: 2, RowPitch: 192, SlicePitch: 192 * 22},
+		ze.Dim{X: 61, Y: 13, Z: 5},
+	}
+)
+
+// result is what a poisoned buffer holds after the copy from one that holds in.
+func (c regionCopy) result(in []byte) []byte {
+	offset := func(r ze.Region, y, z int) int { return (r.Z+z)*r.SlicePitch + (r.Y+y)*r.RowPitch + r.X }
+	want := poisoned(regionBytes)
+	for z := range c.size.Z {
+		for y := range c.size.Y {
+			copy(want[offset(c.to, y, z):], in[offset(c.from, y, z):][:c.size.X])
+		}
+	}
+	return want
+}
+
+// run copies between each two kinds of memory. place says how a region names its buffer.
+func (c regionCopy) run(t *check.T, engine *ze.Engine, place func(ze.Region, *check.Buffer[byte]) ze.Region,
+	verify func(dst *check.Buffer[byte], in []byte),
+) {
 	q := queueOn(t, engine)
 	for _, fromKind := range kinds(t) {
 		for _, toKind := range kinds(t) {
-			in, want := check.Random[byte](t, size), poisoned(size)
-			src, dst := check.Place(t, fromKind, in), check.Blank[byte](t, toKind, size)
-			q.Do(func(l check.List) { check.Try(l.Raw.CopyRegion(place(to, dst), place(from, src), box)) })
-			for z := range box.Z {
-				for y := range box.Y {
-					copy(want[offset(to, y, z):], in[offset(from, y, z):][:box.X])
-				}
-			}
-			check.Equal(t, dst.Named(fmt.Sprintf("%s to %s, engine %d", fromKind, toKind, engine.Ordinal)), check.At(want))
+			in := check.Random[byte](t, regionBytes)
+			src, dst := check.Place(t, fromKind, in), check.Blank[byte](t, toKind, regionBytes)
+			q.Do(func(l check.List) { check.Try(l.Raw.CopyRegion(place(c.to, dst), place(c.from, src), c.size)) })
+			verify(dst.Named(fmt.Sprintf("%s to %s, engine %d", fromKind, toKind, engine.Ordinal)), in)
 		}
 	}
+}
+
+// copyFromStart names each buffer by the start of its allocation. Any other pointer meets a known defect.
+func (c regionCopy) copyFromStart(t *check.T, engine *ze.Engine) {
+	fromStart := func(r ze.Region, b *check.Buffer[byte]) ze.Region {
+		whole, start := b.Allocation()
+		r.Memory = whole
+		r.X += start
+		return r
+	}
+	c.run(t, engine, fromStart, func(dst *check.Buffer[byte], in []byte) { check.Holds(t, dst, check.From(c.result(in))) })
 }

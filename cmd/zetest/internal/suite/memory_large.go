@@ -35,6 +35,9 @@ func patternTest(t *check.T, bytes int) {
 	if t.Target.Dry() {
 		bytes = min(bytes, pieceBytes) // the memory would be the host's, and nothing would test it
 	}
+	if t.Target.Sim() {
+		bytes = min(bytes, 8*pieceBytes) // the memory is the host's, and gigabytes would take minutes
+	}
 	if bytes &^= mebibyte - 1; bytes <= 0 {
 		t.Skip("the device advertises too little memory")
 	}

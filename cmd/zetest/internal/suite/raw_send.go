@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"slices"
+
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/target"
@@ -22,41 +24,38 @@ var (
 
 // The compiler takes any message for any GPU, and a wrong one can hang it. So a
 // generation is listed only once it has been compared as docs/raw-send.md says.
-var rawSendGenerations = []struct {
-	encoding
-	target.Generation
-}{
-	{oword, target.NewGeneration(9, 0, 7, "19", "3e", "59", "9b")},                  // Gen9
-	{oword, target.NewGeneration(11, 0, 0, "8a", "ff05")},                           // Gen11
-	{oword, target.NewGeneration(12, 0, 10, "46", "490", "4c", "9a", "a7", "ff20")}, // Gen12LP, DG1
-	{lsc, target.NewGeneration(12, 55, 57, "4f8", "56")},                            // DG2
-	{lscWide, target.NewGeneration(12, 60, 61, "0bd")},                              // PVC
-	{lsc, target.NewGeneration(12, 70, 74)},                                         // Meteor and Arrow Lake
-	{lscWide, target.NewGeneration(20, 1, 4)},                                       // Xe2
-	{lscWide, target.NewGeneration(30, 0, 3)},                                       // Panther and Wildcat Lake
+var rawSendGenerations = []rawSendGeneration{
+	{target.Gen9, oword, false},
+	{target.Gen11, oword, false},
+	{target.XeLP, oword, true},
+	{target.DG2, lsc, true},
+	{target.PVC, lscWide, true},
+	{target.MeteorLake, lsc, true},
+	{target.Xe2, lscWide, true},
+	{target.Xe3, lscWide, false},
 }
 
-func encodingOf(d ze.Properties) (e encoding, listed bool) {
-	for _, g := range rawSendGenerations {
-		if g.Includes(d) {
-			return g.encoding, true
-		}
-	}
-	return encoding{}, false
+type rawSendGeneration struct {
+	target.Generation
+	encoding
+	// simulated says that the messages have executed on the simulator, and so run by default.
+	simulated bool
 }
 
 // chooseEncoding returns what to run, or why to skip.
 func chooseEncoding(d ze.Properties, s check.Settings) (e encoding, skip string) {
-	e, listed := encodingOf(d)
-	switch {
-	case !stack.IsIntelGPU(d) || s.Target != target.GPU && !s.Target.Dry():
+	if !stack.IsIntelGPU(d) || !s.Target.OnPCI() && !s.Target.Dry() {
 		return e, "hand-encoded messages need an Intel GPU and Intel's own driver"
-	case !listed:
-		return e, "no hand-encoded messages have been verified for this GPU generation"
-	case s.Target == target.GPU && !s.Named && s.Level < check.Full:
-		return e, "a wrong message could hang the GPU, so this runs only by its full name or with --level full"
 	}
-	return e, ""
+	i := slices.IndexFunc(rawSendGenerations, func(g rawSendGeneration) bool { return g.Includes(d) })
+	if i < 0 {
+		return e, "no hand-encoded messages have been verified for this GPU generation"
+	}
+	generation := rawSendGenerations[i]
+	if s.Target == target.GPU && !generation.simulated && !s.Named && s.Level < check.Full {
+		return e, "these messages have never executed and could hang the GPU, so this runs only by its full name or with --level full"
+	}
+	return generation.encoding, ""
 }
 
 var _ = add(check.Check{

@@ -14,7 +14,7 @@ func TestRawSendRunsOnlyWhereItMay(t *testing.T) {
 		return ze.Properties{GPU: true, VendorID: 0x8086, DeviceID: id, IPVersion: ze.IPVersion(architecture<<22 | release<<14)}
 	}
 	named := check.Settings{Target: target.GPU, Named: true}
-	arc := gpu(0x56a0, 12, 55)
+	arc, pantherLake := gpu(0x56a0, 12, 55), gpu(0xb080, 30, 0)
 	for name, c := range map[string]struct {
 		device   ze.Properties
 		settings check.Settings
@@ -26,7 +26,11 @@ func TestRawSendRunsOnlyWhereItMay(t *testing.T) {
 		"dry":                      {arc, check.Settings{Target: "dry:dg2"}, lsc, ""},
 		"old driver on Alder Lake": {gpu(0x46a6, 0, 0), named, oword, ""},
 		"Battlemage":               {gpu(0xe20b, 20, 1), named, lscWide, ""},
-		"not asked for":            {device: arc, settings: check.Settings{Target: target.GPU}, skip: "--level full"},
+		"by default":               {arc, check.Settings{Target: target.GPU}, lsc, ""},
+		"simulated":                {arc, check.Settings{Target: "sim:dg2"}, lsc, ""},
+		"never executed, named":    {pantherLake, named, lscWide, ""},
+		"never executed, full":     {pantherLake, check.Settings{Target: target.GPU, Level: check.Full}, lscWide, ""},
+		"never executed":           {device: pantherLake, settings: check.Settings{Target: target.GPU}, skip: "--level full"},
 		"through OpenCL":           {device: arc, settings: check.Settings{Target: target.OpenCL, Named: true}, skip: "own driver"},
 		"another vendor":           {device: ze.Properties{GPU: true, VendorID: 0x10de, DeviceID: 0x1901}, settings: named, skip: "Intel GPU"},
 		"new GPU with a reused ID": {device: gpu(0x4600, 35, 10), settings: named, skip: "generation"},

@@ -13,28 +13,43 @@ import (
 // Target is a checked value of --target.
 type Target string
 
-// The targets other than "dry:GPU".
+// The targets other than "dry:GPU" and "sim:GPU".
 const (
 	GPU    Target = "gpu"
 	CPU    Target = "cpu"
 	OpenCL Target = "opencl"
 )
 
-const dryPrefix = "dry:"
+const (
+	dryPrefix = "dry:"
+	simPrefix = "sim:"
+)
 
 // Parse checks a target's name.
 func Parse(name string) (Target, error) {
 	t := Target(strings.ToLower(strings.TrimSpace(name)))
-	if t == GPU || t == CPU || t == OpenCL || t.Dry() {
+	if t == GPU || t == CPU || t == OpenCL || t.Dry() || t.Sim() {
 		return t, nil
 	}
-	return "", fmt.Errorf("unknown target %q: use gpu, cpu, opencl, or dry: with one of %s", name, strings.Join(DryGPUs(), ", "))
+	return "", fmt.Errorf("unknown target %q: use gpu, cpu, opencl, sim: with one of %s, or dry: with one of %s",
+		name, strings.Join(SimGPUs(), ", "), strings.Join(DryGPUs(), ", "))
 }
 
 // Dry reports whether the target compiles and submits, but executes nothing.
 func (t Target) Dry() bool {
 	_, ok := t.model()
 	return ok
+}
+
+// OnPCI reports whether the target's devices are Intel GPUs on a PCI bus, be it the machine's or the simulator's.
+func (t Target) OnPCI() bool { return t == GPU || t.Sim() }
+
+// Label is the target's name for a line that may be read alone.
+func (t Target) Label() string {
+	if t.Sim() {
+		return string(t) + " (simulated)"
+	}
+	return string(t)
 }
 
 // Meaning says in a few words what a result on this target is worth.
@@ -47,10 +62,21 @@ func (t Target) Meaning() string {
 	case OpenCL:
 		return "an OpenCL GPU through zetest's own driver; this says nothing about Intel's Level Zero driver"
 	}
+	if t.Sim() {
+		return "Intel's driver and machine code on a simulated GPU; no hardware is tested"
+	}
 	return "Intel's driver in its no-hardware mode; nothing executes"
 }
 
 type environment map[string]string
+
+// append adds an entry to a variable that is a list of paths.
+func (env environment) append(name, entry string) {
+	if env[name] != "" {
+		entry = env[name] + ":" + entry
+	}
+	env[name] = entry
+}
 
 // Setup gives the surroundings of a worker on this target. A non-empty driver
 // is a library to load in place of the target's own.
@@ -63,10 +89,18 @@ func (t Target) Setup(driver string) (worker.Setup, error) {
 	if t != GPU { // these describe the machine's real GPUs, which only "gpu" tests
 		delete(env, "ZE_ENABLE_ALT_DRIVERS")
 		delete(env, "ZE_ENABLE_NULL_DRIVER")
+	}
+	if t != GPU && !t.Sim() { // simulated GPUs are chosen as real ones are
 		delete(env, "ZE_AFFINITY_MASK")
 	}
 
 	var setup worker.Setup
+	if gpu, ok := t.simulated(); ok {
+		if err := gpu.setSim(env); err != nil {
+			return setup, err
+		}
+		setup.Dir = "/" // an old driver keeps its cache in the working directory
+	}
 	switch m, dry := t.model(); {
 	case dry:
 		m.setDry(env)
@@ -81,7 +115,7 @@ func (t Target) Setup(driver string) (worker.Setup, error) {
 	}
 	if driver == "" && (t == CPU || t == OpenCL) {
 		var err error
-		if driver, err = ownDriver(); err != nil {
+		if driver, err = ownLibrary("libze_opencl.so", "zetest's OpenCL-backed driver"); err != nil {
 			return setup, err
 		}
 	}
@@ -105,15 +139,15 @@ func dataHome() string {
 	return filepath.Join(os.Getenv("HOME"), ".local/share")
 }
 
-// ownDriver finds libze_opencl.so, which a build and an install both put in the same place beside the binary.
-func ownDriver() (string, error) {
+// ownLibrary finds one of zetest's libraries, which a build and an install both put in the same place beside the binary.
+func ownLibrary(name, what string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(self, "../../lib/zetest/libze_opencl.so")
+	path := filepath.Join(self, "../../lib/zetest", name)
 	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("this target needs zetest's OpenCL-backed driver, which CMake builds and go build does not: %w", err)
+		return "", fmt.Errorf("this target needs %s, which CMake builds and go build does not: %w", what, err)
 	}
 	return path, nil
 }

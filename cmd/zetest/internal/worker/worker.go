@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -26,6 +27,19 @@ const (
 type Setup struct {
 	Env []string
 	Dir string
+}
+
+// Without gives the same surroundings, less a variable.
+func (s Setup) Without(name string) Setup {
+	s.Env = slices.DeleteFunc(slices.Clone(s.Env), func(setting string) bool { return strings.HasPrefix(setting, name+"=") })
+	return s
+}
+
+// With gives the same surroundings, with a variable set.
+func (s Setup) With(name, value string) Setup {
+	s = s.Without(name)
+	s.Env = append(s.Env, name+"="+value)
+	return s
 }
 
 // Worker is a running child. It serves one goroutine at a time.

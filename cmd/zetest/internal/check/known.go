@@ -1,0 +1,39 @@
+package check
+
+import (
+	"bytes"
+	"slices"
+
+	"zetest/cmd/zetest/internal/defect"
+	"zetest/ze"
+)
+
+// EqualOrKnown is Equal for the check of a known defect. Each of wrong is all that the buffer
+// may hold because of that defect. One of those, on a GPU and a driver that have the defect,
+// ends the check with a warning that names it. Any other difference is a failure.
+//
+// Values are compared by their bits, so the sign of a zero counts.
+func EqualOrKnown[E ze.Element](t *T, b *Buffer[E], want []E, known *defect.Defect, wrong ...[]E) {
+	got := b.Get()
+	holds := func(values []E) bool { return bytes.Equal(bytesOf(got), bytesOf(values)) }
+	t.compared = true
+	if t.Target.Dry() || holds(want) {
+		return
+	}
+	var m mismatches[E]
+	for i := range got {
+		if !bytes.Equal(bytesOf(got[i:i+1]), bytesOf(want[i:i+1])) && m.count() {
+			m.show(i, got[i], wrongValue(want[i], got[i]))
+		}
+	}
+	if !t.has(known) || !slices.ContainsFunc(wrong, holds) {
+		m.report(t, b)
+	} else if t.defect == nil { // one example is enough
+		t.defect = known
+		t.record(&t.warnings, known.Explain()+"\n"+m.describe(b))
+	}
+}
+
+func (t *T) has(known *defect.Defect) bool {
+	return known.Affects(t.Device.Properties, t.Device.Driver.Version)
+}

@@ -1,0 +1,33 @@
+package sim
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"testing/fstest"
+)
+
+// Tree is the simulated part of /dev and /sys, as the simulator describes it: a kind, a path and
+// a content for each entry, each ended by a NUL. Go's own system calls go past the simulator's hooks.
+type Tree string
+
+var modes = map[string]fs.FileMode{
+	"d": fs.ModeDir | 0o555,
+	"f": 0o444,
+	"l": fs.ModeSymlink | 0o777,
+	"c": fs.ModeDevice | fs.ModeCharDevice | 0o666,
+}
+
+// FS gives the tree as the root of a machine.
+func (t Tree) FS() fs.FS {
+	const fieldsPerEntry = 3
+	files := fstest.MapFS{}
+	for entry := range slices.Chunk(strings.Split(string(t), "\x00"), fieldsPerEntry) {
+		if len(entry) < fieldsPerEntry || entry[1] == "/" {
+			continue
+		}
+		kind, path, content := entry[0], entry[1], entry[2]
+		files[strings.TrimPrefix(path, "/")] = &fstest.MapFile{Mode: modes[kind], Data: []byte(content)}
+	}
+	return files
+}

@@ -1,0 +1,48 @@
+package sim
+
+import (
+	"errors"
+	"strings"
+
+	"zetest/cmd/zetest/internal/worker"
+)
+
+// These mirror ze/simulator/common/stop.h.
+const (
+	prefix           = "zetest simulator: "
+	notModelledCode  = 77
+	badSettingCode   = 78
+	notModelledLabel = "not modelled: "
+)
+
+// LastWord is the last thing that the simulator said among a worker's last words, or "".
+func LastWord(words string) string {
+	said := ""
+	for line := range strings.Lines(words) {
+		if text, ours := strings.CutPrefix(line, prefix); ours {
+			said = strings.TrimSpace(text)
+		}
+	}
+	return said
+}
+
+// reason gives what the simulator said when it ended a worker with that code, or "" if err is anything else.
+func reason(err error, code int) string {
+	crash, crashed := errors.AsType[*worker.Crash](err)
+	if !crashed || crash.ExitCode != code {
+		return ""
+	}
+	return LastWord(crash.LastWords)
+}
+
+// Lack says what the simulator could not do, if that is why a job failed, and is otherwise "".
+func Lack(err error) string {
+	what, stopped := strings.CutPrefix(reason(err, notModelledCode), notModelledLabel)
+	if !stopped {
+		return ""
+	}
+	return "the simulator does not model " + what
+}
+
+// BadSetting says what is wrong with a ZETEST_SIM_ variable, if that is why a job failed, and is otherwise "".
+func BadSetting(err error) string { return reason(err, badSettingCode) }
