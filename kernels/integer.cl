@@ -23,7 +23,8 @@ INTEGER(divide) {
   // Given the same divisor, clang would make each remainder from its quotient.
   ulong z = AGAIN(ys);
   uint c = z;
-  // And given the same dividend, Intel's compiler may merge the signed and the unsigned: see divide_both_ways.
+  // And given the same dividend, Intel's compiler may merge the signed and the unsigned: see
+  // divide_both_ways.
   int signed_a = AGAIN(xs);
   PUT(a / b), PUT(a % c), PUT(signed_a / (int)b), PUT(signed_a % (int)c);
   PUT(x / y), PUT(x % z), PUT((long)x / (long)y), PUT((long)x % (long)z);
@@ -41,6 +42,12 @@ kernel void remainder_both_ways(global const uint *as, global const uint *bs, gl
   uint a = as[get_global_id(0)], b = bs[get_global_id(0)];
   out += get_global_id(0);
   PUT(a % b), PUT((int)a % (int)b);
+}
+
+kernel void multiply_add_saturated(global const long *xs, global const long *ys, global const long *zs,
+                                   global long *out) {
+  size_t i = get_global_id(0);
+  out[i] = mad_sat(xs[i], ys[i], zs[i]);
 }
 
 INTEGER(shift) {

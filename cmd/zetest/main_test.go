@@ -25,6 +25,7 @@ var (
 	faultDriver  = filepath.Join(buildDir, "test/libze_fault.so")
 	dataDir      = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local/share")), "zetest")
 	dryGPUs      = strings.Split(cmp.Or(os.Getenv("ZETEST_DRY_GPUS"), "skl,tgllp,dg2,pvc"), ",")
+	simGPUs      = strings.Split(cmp.Or(os.Getenv("ZETEST_SIM_TEST_GPUS"), "tgllp,dg2"), ",")
 )
 
 // installed runs the tests once lib lies beside testscript's bin folder, as in an install.
@@ -42,7 +43,7 @@ func (m installed) Run() int {
 }
 
 func TestMain(m *testing.M) {
-	testscript.Main(installed{m}, map[string]func(){"zetest": main})
+	testscript.Main(installed{m}, map[string]func(){"zetest": main, "run-kernels": runKernels})
 }
 
 func TestScripts(t *testing.T) {

@@ -21,7 +21,7 @@ struct NotModelled : std::runtime_error {
 struct Cancelled {};
 
 // The statuses with which the simulator ends a process. cmd/zetest/internal/sim knows them too.
-enum class ExitStatus { kNotModelled = 77, kBadSetting = 78 };
+enum class ExitStatus { kNoDecoder = 69, kNotModelled = 77, kBadSetting = 78 };
 
 // say writes a line on standard error, under the simulator's name.
 void say(const std::string &text);

@@ -25,7 +25,7 @@ std::unique_ptr<Iga> openIgaOrQuit(const Gpu &gpu) {
   try {
     return std::make_unique<Iga>(gpu.generation);
   } catch (const NotModelled &lack) {
-    quit(ExitStatus::kNotModelled, lack.what());
+    quit(ExitStatus::kNoDecoder, lack.what());
   }
 }
 

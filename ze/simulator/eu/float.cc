@@ -197,6 +197,7 @@ void prepareFloat(Instruction &instruction) {
   const Opcode opcode = instruction.opcode;
   if (isOnlyForIntegers(opcode)) throw NotModelled("this instruction on floats");
   if (isApproximation(opcode)) {
+    if (involves(instruction, Type::kBF)) throw NotModelled("the math unit on bfloat16");
     prepareIn<double>(instruction, executeApproximation);
   } else if (opcode == Opcode::kInvm || opcode == Opcode::kRsqtm) {
     if (instruction.condition != Condition::kEarlyOut) throw NotModelled("this instruction without an early out");

@@ -53,4 +53,19 @@ float Half::value() const {
   return kSign.isSet(bits) ? -magnitude : magnitude;
 }
 
+BrainFloat BrainFloat::of(double value) {
+  constexpr uint32_t kQuiet = 0x40;
+  const auto single = static_cast<float>(value);
+  const auto all = load<uint32_t>(&single);
+  const uint32_t upper = all >> 16;
+  if (std::isnan(single)) return {static_cast<uint16_t>(upper | kQuiet)};
+  const uint32_t justUnderHalf = lowBits(15);
+  return {static_cast<uint16_t>((all + justUnderHalf + (upper & 1)) >> 16)};
+}
+
+float BrainFloat::value() const {
+  const uint32_t all = uint32_t{bits} << 16;
+  return load<float>(&all);
+}
+
 }  // namespace sim

@@ -17,10 +17,10 @@ struct Instruction;
 struct Operand;
 
 // The types, by the names that they have in assembly.
-enum class Type : uint8_t { kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kF, kDF };
+enum class Type : uint8_t { kUB, kB, kUW, kW, kUD, kD, kUQ, kQ, kHF, kF, kDF, kBF };
 
 constexpr unsigned bytesOf(Type type) {
-  constexpr std::array<uint8_t, 11> kSizes{1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+  constexpr std::array<uint8_t, 12> kSizes{1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2};
   return kSizes[static_cast<size_t>(type)];
 }
 constexpr unsigned bitsOf(Type type) { return 8 * bytesOf(type); }

@@ -10,12 +10,12 @@ namespace {
 
 constexpr Name<Type> kTypes[] = {
     {"ub", Type::kUB}, {"b", Type::kB}, {"uw", Type::kUW}, {"w", Type::kW}, {"ud", Type::kUD}, {"d", Type::kD},
-    {"uq", Type::kUQ}, {"q", Type::kQ}, {"hf", Type::kHF}, {"f", Type::kF}, {"df", Type::kDF},
+    {"uq", Type::kUQ}, {"q", Type::kQ}, {"hf", Type::kHF}, {"f", Type::kF}, {"df", Type::kDF}, {"bf", Type::kBF},
 };
 
 constexpr Name<unsigned> kArchitectureRegisters[] = {
     {"a", reg::kAddress},    {"sr", reg::kState},    {"cr", reg::kControl},     {"ce", reg::kEnabled},
-    {"tm", reg::kTimestamp}, {"msg", reg::kMessage}, {"ip", reg::kInstruction},
+    {"tm", reg::kTimestamp}, {"msg", reg::kMessage}, {"n", reg::kNotification}, {"ip", reg::kInstruction},
 };
 
 // Shape is a region as assembly gives it: rows of `width` lanes, with strides that count elements.

@@ -11,7 +11,7 @@ namespace {
 
 template <class Lane, class Stored>
 Lane widen(Stored value) {
-  if constexpr (std::is_same_v<Stored, Half>) {
+  if constexpr (std::is_class_v<Stored>) {
     return value.value();
   } else {
     return static_cast<Lane>(value);  // NOLINT(bugprone-signed-char-misuse): bytes are numbers here
@@ -20,8 +20,8 @@ Lane widen(Stored value) {
 
 template <class Stored, class Lane>
 Stored narrow(Lane value) {
-  if constexpr (std::is_same_v<Stored, Half>) {
-    return Half::of(value);
+  if constexpr (std::is_class_v<Stored>) {
+    return Stored::of(value);
   } else if constexpr (std::is_integral_v<Stored> && std::is_floating_point_v<Lane>) {
     using Limits = std::numeric_limits<Stored>;
     if (std::isnan(value)) return 0;
@@ -125,6 +125,8 @@ auto withFloatType(Type type, Choose choose) {
   switch (type) {
     case Type::kHF:
       return choose(Half{});
+    case Type::kBF:
+      return choose(BrainFloat{});
     case Type::kF:
       return choose(float{});
     case Type::kDF:

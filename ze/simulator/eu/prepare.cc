@@ -7,7 +7,7 @@ namespace sim {
 namespace {
 
 Type unsignedOfSize(Type type) {
-  if (type == Type::kHF) return Type::kUW;
+  if (type == Type::kHF || type == Type::kBF) return Type::kUW;
   if (type == Type::kF) return Type::kUD;
   return type == Type::kDF ? Type::kUQ : type;
 }

@@ -24,7 +24,8 @@ constexpr unsigned kControl = kState + kLargestRegisterBytes;        // cr0
 constexpr unsigned kEnabled = kControl + kLargestRegisterBytes;      // ce0
 constexpr unsigned kTimestamp = kEnabled + kLargestRegisterBytes;    // tm0
 constexpr unsigned kMessage = kTimestamp + kLargestRegisterBytes;    // msg0
-constexpr unsigned kInstruction = kMessage + kLargestRegisterBytes;  // ip
+constexpr unsigned kNotification = kMessage + kLargestRegisterBytes;  // n0
+constexpr unsigned kInstruction = kNotification + kLargestRegisterBytes;  // ip
 constexpr unsigned kNull = kInstruction + kLargestRegisterBytes;     // takes the widest destination
 constexpr unsigned kEnd = kNull + 1024;
 

@@ -113,6 +113,8 @@ void Thread::start(Surroundings &around, Group &itsGroup, unsigned index, unsign
 void Thread::run(unsigned turns) {
   Program &program = surroundings->program;
   state = State::kReady;
+  // Code that is built for debugging polls this bit before it waits at a barrier.
+  setDword(reg::kNotification, barriersSignalled != 0 && group->barriersPassed >= barriersSignalled ? 1 : 0);
   for (; turns > 0 && state == State::kReady; turns--) {
     // Only the last instruction of a stretch can branch.
     const Program::Stretch &stretch = program.stretchAt(nextIp);

@@ -6,7 +6,7 @@
 namespace sim::command {
 
 constexpr Bits kClient{31, 29};
-enum Client : uint32_t { kInterface = 0, kBlitter = 2, kPipeline = 3 };
+enum Client : uint32_t { kInterface = 0, kBlitter = 2, kPipeline = 3, kResourceBarrier = 5 };
 
 constexpr Bits kInterfaceOpcode{28, 23};
 enum InterfaceOpcode : uint32_t {

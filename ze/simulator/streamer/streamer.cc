@@ -56,8 +56,10 @@ void Streamer::run(uint64_t address, Memory &memory) {
       case command::kPipeline:
         executePipelineCommand(command);
         break;
+      case command::kResourceBarrier:
+        break;  // all earlier work has ended, and there is no cache to flush
       default:
-        throw DeviceFault("a batch holds " + hex(header) + ", which is no command");
+        throw NotModelled("command " + hex(header));
     }
   }
 }

@@ -44,6 +44,11 @@ var (
 		gpus:    []target.Generation{target.DG2, target.MeteorLake, target.Xe2, target.Xe3, target.NovaLake},
 		outlook: noFixYet,
 	}
+	SaturatedZeroProduct = &Defect{
+		ID:      "mad-sat-zero-product",
+		Summary: "Intel's compiler gives LONG_MIN for mad_sat of a negative long and zero",
+		outlook: noFixYet,
+	}
 	FloorZero = &Defect{
 		ID:      "floor-loses-zero-sign",
 		Summary: "Intel's compiler gives +0 for floor(-0.0) in double precision",
@@ -65,7 +70,7 @@ var (
 		fixed:   release{"23.17", 26241},
 	}
 
-	All = []*Defect{SignedDivide, FloorZero, CeilZero, FillHalfWord, RegionInterior}
+	All = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior}
 )
 
 // Affects reports whether the GPU and its driver's version are among those that have the defect.

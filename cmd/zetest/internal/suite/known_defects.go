@@ -18,6 +18,11 @@ var _ = add(check.Check{
 	Module:  integers,
 	Run:     divideBothWays,
 }, check.Check{
+	Name:    "math/integer/zero-product",
+	Summary: "a saturating 64-bit multiply-add of a negative number and zero gives its addend",
+	Module:  integers,
+	Run:     zeroProduct,
+}, check.Check{
 	Name:    "math/floor-zero-sign/" + double,
 	Summary: "the floor of -0 is -0",
 	Needs:   []check.Need{check.FP64},
@@ -51,6 +56,21 @@ func divideBothWays(t *check.T) {
 		t.Launch(op.kernel, check.Items(n), check.Upload(t, as), check.Upload(t, bs), out)
 		check.EqualOrKnown(t, out, slices.Concat(unsigned, signed), defect.SignedDivide, slices.Concat(unsigned, unsigned))
 	}
+}
+
+func zeroProduct(t *check.T) {
+	xs := []int64{-1, 0, math.MinInt64, 0, 1, math.MaxInt64, 0, 0}
+	ys := []int64{0, -1, 0, -1 << 40, 0, 0, 1, 0}
+	addends := check.Random[int64](t, len(xs))
+	wrong := slices.Clone(addends)
+	for i := range wrong {
+		if xs[i] < 0 || ys[i] < 0 {
+			wrong[i] = math.MinInt64
+		}
+	}
+	out := check.Output[int64](t, len(xs))
+	t.Launch("multiply_add_saturated", check.Items(len(xs)), check.Upload(t, xs), check.Upload(t, ys), check.Upload(t, addends), out)
+	check.EqualOrKnown(t, out, addends, defect.SaturatedZeroProduct, wrong)
 }
 
 // zeroSign checks one column of the kernel "special" on numbers around zero.
