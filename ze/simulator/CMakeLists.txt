@@ -33,5 +33,5 @@ foreach(alias IN ITEMS mmap64=mmap fstat64=fstat __fxstat64=__fxstat open64=open
 endforeach()
 
 if(ZETEST_TESTS)
-#  add_subdirectory(test)
+  add_subdirectory(test)
 endif()

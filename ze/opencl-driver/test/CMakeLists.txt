@@ -1,10 +1,13 @@
 pkg_check_modules(LOADER REQUIRED IMPORTED_TARGET libze_loader)
 
+add_library(ze_test_runner STATIC runner.cc)
+zetest_cxx_settings(ze_test_runner)
+target_include_directories(ze_test_runner PUBLIC .)
+
 add_library(ze_test_harness STATIC harness.cc)
 zetest_cxx_settings(ze_test_harness)
 target_compile_definitions(ze_test_harness PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels.spvasm")
-target_include_directories(ze_test_harness PUBLIC .)
-target_link_libraries(ze_test_harness PRIVATE PkgConfig::LOADER PkgConfig::SPIRV_TOOLS Threads::Threads)
+target_link_libraries(ze_test_harness PUBLIC ze_test_runner PRIVATE PkgConfig::LOADER PkgConfig::SPIRV_TOOLS Threads::Threads)
 
 # zetest_add_driver_test(NAME PROGRAM PREFIX VARIABLE=VALUE...) runs a program's tests that have a prefix.
 function(zetest_add_driver_test name program prefix)

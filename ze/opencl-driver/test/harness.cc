@@ -1,27 +1,15 @@
 #include "harness.h"
 
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 #include <spirv-tools/libspirv.hpp>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
-#include <cstdio>
 #include <fstream>
-#include <map>
 #include <sstream>
 
 namespace harness {
 namespace {
-
-constexpr unsigned kDeadlineSeconds = 60;
-
-std::map<std::string, void (*)()> &tests() {
-  static std::map<std::string, void (*)()> all;
-  return all;
-}
 
 ze_command_queue_desc_t queueDesc(uint32_t ordinal, ze_command_queue_mode_t mode) {
   auto desc = typed<ze_command_queue_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC);
@@ -33,37 +21,6 @@ ze_command_queue_desc_t queueDesc(uint32_t ordinal, ze_command_queue_mode_t mode
 uint32_t countOf(ze_event_handle_t wait) { return wait != nullptr ? 1 : 0; }
 
 }  // namespace
-
-bool add(const char *name, void (*test)()) noexcept { return tests().emplace(name, test).second; }
-
-void expect(bool ok, const char *text, const char *file, int line) {
-  if (ok) return;
-  std::fprintf(stderr, "%s:%d: expected %s\n", file, line, text);
-  _exit(1);
-}
-
-Outcome inChild(const std::function<void()> &code) {
-  std::array<int, 2> errors{};
-  EXPECT(pipe(errors.data()) == 0);
-  const pid_t child = fork();
-  EXPECT(child >= 0);
-  if (child == 0) {
-    const rlimit noCore{};
-    setrlimit(RLIMIT_CORE, &noCore);
-    alarm(kDeadlineSeconds);
-    dup2(errors[1], STDERR_FILENO);
-    code();
-    _exit(0);
-  }
-  close(errors[1]);
-  Outcome outcome{};
-  std::array<char, BUFSIZ> chunk{};
-  for (ssize_t n = 0; (n = read(errors[0], chunk.data(), chunk.size())) > 0;)
-    outcome.errors.append(chunk.data(), n);
-  close(errors[0]);
-  waitpid(child, &outcome.status, 0);
-  return outcome;
-}
 
 void expectSegfault(const std::function<void()> &code) {
   const Outcome outcome = inChild(code);
@@ -244,21 +201,3 @@ bool holds(const uint32_t *memory, const Words &expected) {
 }
 
 }  // namespace harness
-
-// Runs the tests whose names start with the argument.
-int main(int argc, char **argv) {
-  const std::string prefix = argc > 1 ? argv[1] : "";
-  int ran = 0;
-  int failed = 0;
-  for (const auto &[name, test] : harness::tests()) {
-    if (name.rfind(prefix, 0) != 0) continue;
-    const harness::Outcome outcome = harness::inChild(test);
-    ran++;
-    if (outcome.status == 0) continue;
-    failed++;
-    std::fprintf(stderr, "FAIL %s (wait status %#x)\n%s", name.c_str(), outcome.status,
-                 outcome.errors.c_str());
-  }
-  std::fprintf(stderr, "%d tests, %d failed\n", ran, failed);
-  return ran == 0 || failed != 0 ? 1 : 0;
-}

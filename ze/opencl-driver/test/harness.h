@@ -8,27 +8,13 @@
 #include <string>
 #include <vector>
 
-#define EXPECT(condition) harness::expect(condition, #condition, __FILE__, __LINE__)
+#include "runner.h"
+
 #define OK(call) EXPECT((call) == ZE_RESULT_SUCCESS)
-#define TEST(name)                                         \
-  void name();                                             \
-  const bool name##Registered = harness::add(#name, name); \
-  void name()
 
 namespace harness {
 
 constexpr uint64_t kForever = UINT64_MAX;
-
-bool add(const char *name, void (*test)()) noexcept;
-void expect(bool ok, const char *text, const char *file, int line);
-
-// Runs code in a child process, and gives its wait status and what it wrote on stderr.
-struct Outcome {
-  int status;
-  std::string errors;
-  [[nodiscard]] bool said(const std::string &text) const { return errors.find(text) != std::string::npos; }
-};
-Outcome inChild(const std::function<void()> &code);
 
 // Runs code in a child process, which must die of a bad access.
 void expectSegfault(const std::function<void()> &code);

@@ -7,7 +7,8 @@ namespace sim {
 void AddressSpace::bind(uint64_t address, uint64_t size, const std::shared_ptr<Buffer> &buffer,
                         uint64_t offset, Hold hold) {
   const uint64_t start = address & lowBits(kAddressBits);
-  const Binding binding{{start, size, buffer->data() + offset}, buffer, hold == Hold::kStrong ? buffer : nullptr};
+  const Binding binding{
+      {start, size, buffer->data() + offset}, buffer, hold == Hold::kStrong ? buffer : nullptr};
   const std::lock_guard lock(mutex_);
   cut(start, start + size);
   bindingsByEnd_[start + size] = binding;

@@ -36,7 +36,8 @@ class AddressSpace {
   enum class Hold { kWeak, kStrong };
 
   // bind replaces whatever was bound in the range.
-  void bind(uint64_t address, uint64_t size, const std::shared_ptr<Buffer> &buffer, uint64_t offset, Hold hold);
+  void bind(uint64_t address, uint64_t size, const std::shared_ptr<Buffer> &buffer, uint64_t offset,
+            Hold hold);
   void unbind(uint64_t address, uint64_t size);
   [[nodiscard]] std::optional<Mapping> find(uint64_t address) const;
 

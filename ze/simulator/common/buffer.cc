@@ -8,7 +8,8 @@
 namespace sim {
 
 std::shared_ptr<Buffer> Buffer::allocate(uint64_t size, std::atomic<uint64_t> *used) {
-  void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *pages =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) throw std::system_error(errno, std::generic_category());
   std::shared_ptr<Buffer> buffer(new Buffer(pages, size));
   buffer->owned_ = true;

@@ -56,7 +56,8 @@ void Memory::write(uint64_t address, const void *from, uint64_t size) {
 }
 
 void Memory::copy(uint64_t to, uint64_t from, uint64_t size) {
-  eachPiece(from, size, [&](const uint8_t *host, uint64_t done, uint64_t piece) { write(to + done, host, piece); });
+  eachPiece(from, size,
+            [&](const uint8_t *host, uint64_t done, uint64_t piece) { write(to + done, host, piece); });
 }
 
 }  // namespace sim

@@ -20,7 +20,8 @@ struct NotModelled : std::runtime_error {
 // Cancelled unwinds work whose context has been destroyed.
 struct Cancelled {};
 
-// The statuses with which the simulator ends a process. cmd/zetest/internal/sim knows them too.
+// The statuses with which the simulator ends a process. cmd/zetest/internal/sim knows the last two.
+// Test harnesses take 77 for a skip.
 enum class ExitStatus { kNoDecoder = 69, kNotModelled = 77, kBadSetting = 78 };
 
 // say writes a line on standard error, under the simulator's name.

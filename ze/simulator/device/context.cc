@@ -20,7 +20,8 @@ void blockSignals() {
 
 Context::Context(Device &device)
     : device_(device),
-      streamer_(device.gpu.generation, device.units, cancelled_, [this](Streamer::Work work) { injectFault(work); }) {}
+      streamer_(device.gpu.generation, device.units, cancelled_,
+                [this](Streamer::Work work) { injectFault(work); }) {}
 
 Context::~Context() {
   {

@@ -48,7 +48,8 @@ void *mapBuffer(const sim::Buffer &buffer, void *at, size_t size, int protection
 }  // namespace
 
 int hookIoctl(int fd, unsigned long request, void *argument) {
-  if (_IOC_TYPE(request) != DRM_IOCTL_BASE) return static_cast<int>(syscall(SYS_ioctl, fd, request, argument));
+  if (_IOC_TYPE(request) != DRM_IOCTL_BASE)
+    return static_cast<int>(syscall(SYS_ioctl, fd, request, argument));
   return sim::answering(-1, [&] {
     const std::shared_ptr<sim::DrmFile> file = drmFile(fd);
     // Whatever way a real GPU was opened, no call reaches it.
@@ -62,13 +63,15 @@ int hookIoctl(int fd, unsigned long request, void *argument) {
 void *hookMmap(void *at, size_t size, int protection, int flags, int fd, off_t offset) {
   const std::shared_ptr<sim::DrmFile> file = (flags & MAP_ANONYMOUS) == 0 ? drmFile(fd) : nullptr;
   if (file == nullptr) return systemMmap(at, size, protection, flags, fd, offset);
-  return sim::answering(MAP_FAILED, [&] { return mapBuffer(*file->bufferAtOffset(offset), at, size, protection, flags); });
+  return sim::answering(
+      MAP_FAILED, [&] { return mapBuffer(*file->bufferAtOffset(offset), at, size, protection, flags); });
 }
 
 int hookFstat(int fd, struct stat *status) {
   if (syscall(SYS_fstat, fd, status) != 0) return -1;
   const Machine *machine = Machine::ifMade();
-  const std::optional<Machine::Opened> opened = machine == nullptr ? std::nullopt : machine->identify(*status);
+  const std::optional<Machine::Opened> opened =
+      machine == nullptr ? std::nullopt : machine->identify(*status);
   if (opened && opened->file != nullptr) {
     status->st_mode = S_IFCHR | DEFFILEMODE;
     status->st_rdev = makedev(sim::kDrmMajor, sim::kFirstRenderMinor + opened->device);

@@ -62,7 +62,8 @@ uint32_t DrmFile::createBuffer(uint64_t size, bool inDeviceMemory) {
   if (size == 0) refuse(EINVAL);
   // A real driver moves other buffers to the host to make room, so only one that could never fit is refused.
   if (inDeviceMemory && size > device_.gpu.memoryBytes) refuse(ENOMEM);
-  return buffers_.add(Buffer::allocate(roundUp(size, kPageBytes), inDeviceMemory ? &device_.usedMemory : nullptr));
+  return buffers_.add(
+      Buffer::allocate(roundUp(size, kPageBytes), inDeviceMemory ? &device_.usedMemory : nullptr));
 }
 
 uint64_t DrmFile::mmapOffset(uint32_t handle) const {
@@ -103,7 +104,8 @@ std::vector<DrmFile::Engine> DrmFile::engines() const {
   std::vector<Engine> engines;
   if (device_.gpu.renderEngine) engines.push_back({kRender, 0});
   engines.push_back({kCopy, 0});
-  for (unsigned i = 0; i < device_.gpu.computeEngines; i++) engines.push_back({kCompute, static_cast<uint16_t>(i)});
+  for (unsigned i = 0; i < device_.gpu.computeEngines; i++)
+    engines.push_back({kCompute, static_cast<uint16_t>(i)});
   return engines;
 }
 

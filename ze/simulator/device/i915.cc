@@ -54,7 +54,8 @@ class I915File final : public DrmFile {
         static_cast<drm_i915_reg_read *>(argument)->val = ticks();
         return;
       case DRM_I915_GEM_VM_CREATE:
-        static_cast<drm_i915_gem_vm_control *>(argument)->vm_id = spaces_.add(std::make_shared<AddressSpace>());
+        static_cast<drm_i915_gem_vm_control *>(argument)->vm_id =
+            spaces_.add(std::make_shared<AddressSpace>());
         return;
       case DRM_I915_GEM_VM_DESTROY:
         return spaces_.remove(static_cast<drm_i915_gem_vm_control *>(argument)->vm_id);
@@ -155,7 +156,8 @@ class I915File final : public DrmFile {
     list.num_regions = device_.gpu.discrete() ? 2 : 1;
     reply.add(list);
     addRegion(I915_MEMORY_CLASS_SYSTEM, systemMemoryBytes(), 0);
-    if (device_.gpu.discrete()) addRegion(I915_MEMORY_CLASS_DEVICE, device_.gpu.memoryBytes, device_.usedMemory);
+    if (device_.gpu.discrete())
+      addRegion(I915_MEMORY_CLASS_DEVICE, device_.gpu.memoryBytes, device_.usedMemory);
     return reply;
   }
 
@@ -189,7 +191,8 @@ class I915File final : public DrmFile {
     if ((request.flags & I915_CONTEXT_CREATE_FLAGS_USE_EXTENSIONS) == 0) return;
     eachExtension(request.extensions, [&](uint32_t name, uint64_t extension) {
       if (name != I915_CONTEXT_CREATE_EXT_SETPARAM) refuse(EINVAL);
-      drm_i915_gem_context_param parameter = pointer<drm_i915_gem_context_create_ext_setparam>(extension)->param;
+      drm_i915_gem_context_param parameter =
+          pointer<drm_i915_gem_context_create_ext_setparam>(extension)->param;
       parameter.ctx_id = request.ctx_id;
       setContextParameter(parameter);
     });
@@ -214,7 +217,8 @@ class I915File final : public DrmFile {
   // Every engine runs every command, so the other parameters change nothing.
   void setContextParameter(drm_i915_gem_context_param &request) {
     if (request.param > I915_CONTEXT_PARAM_PERSISTENCE) refuse(EINVAL);
-    if (request.param == I915_CONTEXT_PARAM_VM) contexts_.get(request.ctx_id)->space = spaces_.get(request.value);
+    if (request.param == I915_CONTEXT_PARAM_VM)
+      contexts_.get(request.ctx_id)->space = spaces_.get(request.value);
   }
 
   void getResetStatistics(drm_i915_reset_stats &request) {
@@ -227,10 +231,12 @@ class I915File final : public DrmFile {
   void createInRegion(drm_i915_gem_create_ext &request) {
     bool inDeviceMemory = false;
     eachExtension(request.extensions, [&](uint32_t name, uint64_t extension) {
-      if (name == kSetCachingExtension && !device_.gpu.discrete() && device_.gpu.generation.computeWalker) return;
+      if (name == kSetCachingExtension && !device_.gpu.discrete() && device_.gpu.generation.computeWalker)
+        return;
       if (name != I915_GEM_CREATE_EXT_MEMORY_REGIONS) refuse(ENODEV);
       const uint64_t regions = pointer<drm_i915_gem_create_ext_memory_regions>(extension)->regions;
-      inDeviceMemory = pointer<drm_i915_gem_memory_class_instance>(regions)->memory_class == I915_MEMORY_CLASS_DEVICE;
+      inDeviceMemory =
+          pointer<drm_i915_gem_memory_class_instance>(regions)->memory_class == I915_MEMORY_CLASS_DEVICE;
     });
     request.handle = createBuffer(request.size, inDeviceMemory);
   }

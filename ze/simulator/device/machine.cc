@@ -20,7 +20,7 @@ Settings settingsOrQuit() {
   }
 }
 
-// This happens before any kernel runs. Otherwise each would be skipped, and a run of skips can look green.
+// IGA comes with the compiler, so its absence is an error. As a skip of every kernel it could look green.
 std::unique_ptr<Iga> openIgaOrQuit(const Gpu &gpu) {
   try {
     return std::make_unique<Iga>(gpu.generation);
@@ -55,8 +55,14 @@ Machine &Machine::get() {
   return *machine;
 }
 
-Machine::Machine(const Settings &settings) : tree_(makeTree(settings)), decoder_(settings.gpu->generation, [this](const InstructionBytes &bytes) { return iga_->disassemble(bytes); }) {
+Machine::Machine(const Settings &settings)
+    : tree_(makeTree(settings)), decoder_(settings.gpu->generation, [this](const InstructionBytes &bytes) { return disassemble(bytes); }) {
   for (unsigned i = 0; i < settings.gpuCount; i++) devices_.emplace_back(settings, decoder_);
+}
+
+std::string Machine::disassemble(const InstructionBytes &bytes) {
+  if (iga_ == nullptr) iga_ = openIgaOrQuit(devices_.front().gpu);
+  return iga_->disassemble(bytes);
 }
 
 void Machine::reseed(uint64_t seed) {
@@ -65,7 +71,6 @@ void Machine::reseed(uint64_t seed) {
 
 int Machine::open(const Tree::Entry &entry, int flags) {
   if (entry.kind == Tree::Kind::kRenderNode) {
-    std::call_once(igaOpened_, [&] { iga_ = openIgaOrQuit(devices_.front().gpu); });
     Device &device = devices_[entry.device];
     const bool xe = device.gpu.kernelDriver == KernelDriver::kXe;
     return adopt({entry.device, xe ? openXe(device) : openI915(device), {}}, 0, flags);

@@ -46,12 +46,12 @@ class Machine {
  private:
   explicit Machine(const Settings &settings);
 
+  std::string disassemble(const InstructionBytes &bytes);
   int adopt(Opened opened, uint64_t size, int flags);
 
   static inline std::atomic<Machine *> made_{nullptr};
 
   Tree tree_;
-  std::once_flag igaOpened_;
   std::unique_ptr<Iga> iga_;
   Decoder decoder_;
   std::deque<Device> devices_;

@@ -61,14 +61,16 @@ int statSimulated(const char *path, struct stat *status, bool followLastLink) {
     status->st_mode = modeOf(entry.kind);
     status->st_nlink = 1;
     status->st_size = static_cast<off_t>(entry.content.size());
-    if (S_ISCHR(status->st_mode)) status->st_rdev = makedev(sim::kDrmMajor, sim::kFirstRenderMinor + entry.device);
+    if (S_ISCHR(status->st_mode))
+      status->st_rdev = makedev(sim::kDrmMajor, sim::kFirstRenderMinor + entry.device);
     return 0;
   });
 }
 
 }  // namespace
 
-// On x86-64 an optional argument arrives as any other does, and is garbage that nobody reads if it was left out.
+// On x86-64 an optional argument arrives as any other does, and is garbage that nobody reads if it was left
+// out.
 int hookOpen(const char *path, int flags, mode_t mode) {
   static auto *const next = sim::original<int(const char *, int, ...)>("open");
   return simulated(path) ? openSimulated(path, flags) : next(path, flags, mode);
@@ -104,7 +106,8 @@ int hookStat(const char *path, struct stat *status) {
 int hookOldStat(int /*version*/, const char *path, struct stat *status) { return hookStat(path, status); }
 
 int hookLstat(const char *path, struct stat *status) {
-  return simulated(path) ? statSimulated(path, status, false) : fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+  return simulated(path) ? statSimulated(path, status, false)
+                         : fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
 }
 
 ssize_t hookReadlink(const char *path, char *target, size_t size) {
@@ -118,10 +121,12 @@ ssize_t hookReadlink(const char *path, char *target, size_t size) {
 
 char *hookRealpath(const char *path, char *resolved) {
   // By name alone, dlsym may give the oldest version, which cannot allocate its answer.
-  static auto *const next = reinterpret_cast<decltype(hookRealpath) *>(dlvsym(RTLD_NEXT, "realpath", "GLIBC_2.3"));
+  static auto *const next =
+      reinterpret_cast<decltype(hookRealpath) *>(dlvsym(RTLD_NEXT, "realpath", "GLIBC_2.3"));
   if (!simulated(path)) return next(path, resolved);
   return sim::answering<char *>(nullptr, [&] {
     const std::string &real = find(path).first;
-    return resolved == nullptr ? strdup(real.c_str()) : static_cast<char *>(std::memcpy(resolved, real.c_str(), real.size() + 1));
+    return resolved == nullptr ? strdup(real.c_str())
+                               : static_cast<char *>(std::memcpy(resolved, real.c_str(), real.size() + 1));
   });
 }

@@ -8,8 +8,10 @@
 namespace sim {
 namespace {
 
-constexpr std::pair<std::string_view, Fault> kFaults[] = {
-    {"hang", Fault::kHang}, {"hang-copy", Fault::kHangCopy}, {"reset", Fault::kReset}, {"refuse", Fault::kRefuse}};
+constexpr std::pair<std::string_view, Fault> kFaults[] = {{"hang", Fault::kHang},
+                                                          {"hang-copy", Fault::kHangCopy},
+                                                          {"reset", Fault::kReset},
+                                                          {"refuse", Fault::kRefuse}};
 
 // Variable is an environment variable. An empty one counts as unset.
 class Variable {

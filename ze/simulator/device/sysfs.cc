@@ -43,7 +43,8 @@ Place placeOf(const Gpu &gpu, unsigned index) {
   }
   const unsigned bus = 1 + 4 * index;
   const std::string address = pciAddress(bus + 2, 0);
-  return {address, root + pciAddress(0, 1 + index) + "/" + pciAddress(bus, 0) + "/" + pciAddress(bus + 1, 1) + "/" + address};
+  return {address, root + pciAddress(0, 1 + index) + "/" + pciAddress(bus, 0) + "/" + pciAddress(bus + 1, 1) +
+                       "/" + address};
 }
 
 // The second of the two BARs is resized to take all of a card's memory.

@@ -10,8 +10,9 @@ namespace fs = std::filesystem;
 
 // Each stands for every path that begins with it. /dev/dxg is WSL's GPU, and /dev/accel an NPU.
 constexpr std::string_view kClaimed[] = {
-    "/dev/dri",       "/dev/dxg",         "/dev/accel",    "/sys/bus/pci",
-    "/sys/class/drm", "/sys/class/intel_pmt", "/sys/dev/char", "/sys/devices/pci",
+    "/dev/dri",      "/dev/dxg",         "/dev/accel",
+    "/sys/bus/pci",  "/sys/class/drm",   "/sys/class/intel_pmt",
+    "/sys/dev/char", "/sys/devices/pci",
 };
 
 }  // namespace
@@ -28,7 +29,9 @@ void Tree::add(const std::string &path, Entry entry) {
   }
 }
 
-void Tree::addFile(const std::string &path, const std::string &content) { add(path, {Kind::kFile, content, 0}); }
+void Tree::addFile(const std::string &path, const std::string &content) {
+  add(path, {Kind::kFile, content, 0});
+}
 
 void Tree::addLink(const std::string &path, const std::string &target) {
   // By way of the target's folder, so that the link ends with the target's name even if that is above it.
@@ -37,7 +40,9 @@ void Tree::addLink(const std::string &path, const std::string &target) {
   add(path, {Kind::kLink, toFolder / to.filename(), 0});
 }
 
-void Tree::addRenderNode(const std::string &path, unsigned device) { add(path, {Kind::kRenderNode, "", device}); }
+void Tree::addRenderNode(const std::string &path, unsigned device) {
+  add(path, {Kind::kRenderNode, "", device});
+}
 
 void Tree::addFolder(const std::string &path) { add(path, {}); }
 

@@ -80,7 +80,8 @@ class XeFile final : public DrmFile {
   [[nodiscard]] Reply engineList() const {
     Reply reply;
     reply.add(xe::ListHead{static_cast<uint32_t>(engines().size()), 0});
-    for (const Engine &engine : engines()) reply.add(xe::Engine{{engine.engineClass, engine.instance, 0, 0}, {}});
+    for (const Engine &engine : engines())
+      reply.add(xe::Engine{{engine.engineClass, engine.instance, 0, 0}, {}});
     return reply;
   }
 
@@ -209,7 +210,8 @@ class XeFile final : public DrmFile {
       }
       case xe::BindOperation::kMapUserPointer:
         return space.bind(operation.address, operation.range,
-                          Buffer::borrow(pointer<void>(operation.offsetOrPointer), operation.range), 0, kStrong);
+                          Buffer::borrow(pointer<void>(operation.offsetOrPointer), operation.range), 0,
+                          kStrong);
       case xe::BindOperation::kUnmap:
         return space.unbind(operation.address, operation.range);
       case xe::BindOperation::kPrefetch:
@@ -221,7 +223,8 @@ class XeFile final : public DrmFile {
 
   void bind(const xe::VmBind &request) const {
     const std::shared_ptr<AddressSpace> space = spaces_.get(request.vm);
-    const auto *operations = request.operationCount == 1 ? &request.operation : pointer<xe::BindOperation>(request.operations);
+    const auto *operations =
+        request.operationCount == 1 ? &request.operation : pointer<xe::BindOperation>(request.operations);
     for (size_t i = 0; i < request.operationCount; i++) apply(*space, operations[i]);
     // Unlike a job's, the fence of a bind is at an address of the host.
     for (const Job::UserFence &fence : userFences(request.syncs, request.syncCount)) {

@@ -26,7 +26,15 @@ template <size_t kCount>
 using Reserved = std::array<uint64_t, kCount>;
 
 struct DeviceQuery {
-  enum Kind : uint32_t { kEngines, kMemoryRegions, kConfig, kGtList, kHardwareConfig, kTopology, kEngineCycles };
+  enum Kind : uint32_t {
+    kEngines,
+    kMemoryRegions,
+    kConfig,
+    kGtList,
+    kHardwareConfig,
+    kTopology,
+    kEngineCycles
+  };
   uint64_t extensions;
   uint32_t kind;
   uint32_t size;
@@ -122,7 +130,6 @@ struct GemMmapOffset {
 };
 
 struct VmCreate {
-  static constexpr uint32_t kFaultMode = 1U << 2;
   uint64_t extensions;
   uint32_t flags;
   uint32_t vm;

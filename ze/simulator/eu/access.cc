@@ -60,7 +60,8 @@ using Quad = std::array<uint32_t, kQuad>;
 bool areConsecutiveQuads(const Lanes<uint64_t> &addresses, LaneMask lanes, const Elements &elements) {
   const unsigned count = __builtin_ctzll(uint64_t{lanes} + 1);
   const bool wholeBatches = count != 0 && lanes == lowBits(count) && count % kBatchLanes == 0;
-  if (!wholeBatches || elements.bytes != sizeof(uint32_t) || elements.components != lowBits(kQuad)) return false;
+  if (!wholeBatches || elements.bytes != sizeof(uint32_t) || elements.components != lowBits(kQuad))
+    return false;
   uint64_t differences = 0;
   eachLane(count, [&](size_t lane) { differences |= addresses[lane] - addresses[0] - lane * sizeof(Quad); });
   return differences == 0;
@@ -143,7 +144,8 @@ Element combine(AtomicOperation operation, Element old, Element first, Element s
   }
 }
 
-// It is atomic on the host too, against other groups and against the host's own threads. It reports whether memory changed.
+// It is atomic on the host too, against other groups and against the host's own threads. It reports whether
+// memory changed.
 template <class Element>
 bool applyInLane(Surface &surface, uint64_t address, size_t lane, const Atomic &atomic) {
   using Slot = InRegister<Element>;
@@ -160,18 +162,22 @@ bool applyInLane(Surface &surface, uint64_t address, size_t lane, const Atomic &
   Element updated = 0;
   do {
     updated = combine(atomic.operation, old, operands[0], operands[1]);
-  } while (updated != old && !__atomic_compare_exchange_n(cell, &old, updated, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
+  } while (updated != old &&
+           !__atomic_compare_exchange_n(cell, &old, updated, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
   if (atomic.results != nullptr) store<Slot>(atomic.results + lane * sizeof(Slot), old);
   return updated != old;
 }
 
 }  // namespace
 
-SIM_HOT Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count, int64_t offset) {
+SIM_HOT Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count,
+                                      int64_t offset) {
   Lanes<uint64_t> addresses;
   const auto readAs = [&](auto zero) {
     using Stored = decltype(zero);
-    eachPacked<Stored>(payload, count, [&](size_t lane, Stored address) { addresses[lane] = static_cast<Stored>(address + offset); });
+    eachPacked<Stored>(payload, count, [&](size_t lane, Stored address) {
+      addresses[lane] = static_cast<Stored>(address + offset);
+    });
   };
   if (addressBytes == sizeof(uint64_t)) {
     readAs(uint64_t{});
@@ -181,8 +187,8 @@ SIM_HOT Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBy
   return addresses;
 }
 
-SIM_HOT void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
-                   const Elements &elements, uint8_t *registers) {
+SIM_HOT void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses,
+                           LaneMask lanes, const Elements &elements, uint8_t *registers) {
   if (areConsecutiveQuads(addresses, lanes, elements)) {
     const size_t count = __builtin_popcount(lanes);
     uint8_t *memory = surface.tryAt(addresses[0], count * sizeof(Quad));
@@ -190,7 +196,8 @@ SIM_HOT void moveScattered(Direction direction, Surface &surface, const Lanes<ui
   }
   withElementType(elements.bytes, [&](auto element) {
     using Element = decltype(element);
-    const auto move = direction == Direction::kLoad ? moveRows<Element, Direction::kLoad> : moveRows<Element, Direction::kStore>;
+    const auto move = direction == Direction::kLoad ? moveRows<Element, Direction::kLoad>
+                                                    : moveRows<Element, Direction::kStore>;
     move(surface, addresses, lanes, elements, registers);
   });
 }
@@ -200,7 +207,8 @@ void moveBlock(Direction direction, Surface &surface, uint64_t address, unsigned
   const uint8_t *from = direction == Direction::kLoad ? memory : registers;
   uint8_t *to = direction == Direction::kLoad ? registers : memory;
   // memcpy may write a dword twice, which another group could see as a lock that is released twice.
-  for (unsigned done = 0; done < bytes; done += sizeof(uint32_t)) store(to + done, load<uint32_t>(from + done));
+  for (unsigned done = 0; done < bytes; done += sizeof(uint32_t))
+    store(to + done, load<uint32_t>(from + done));
 }
 
 unsigned operandCount(AtomicOperation operation) {
@@ -217,9 +225,12 @@ unsigned operandCount(AtomicOperation operation) {
   }
 }
 
-void applyAtomic(Thread &thread, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes, const Atomic &atomic) {
+void applyAtomic(Thread &thread, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
+                 const Atomic &atomic) {
   withElementType(atomic.bytes, [&](auto element) {
-    const LaneMask changed = lanesWhere(lanes, [&](size_t lane) { return applyInLane<decltype(element)>(surface, addresses[lane], lane, atomic); });
+    const LaneMask changed = lanesWhere(lanes, [&](size_t lane) {
+      return applyInLane<decltype(element)>(surface, addresses[lane], lane, atomic);
+    });
     if (changed == 0) thread.state = Thread::State::kSpinning;
   });
 }

@@ -24,7 +24,8 @@ struct Elements {
 constexpr unsigned registerBytesOf(unsigned bytes) { return bytes < 4 ? 4 : bytes; }
 
 // readAddresses takes the addresses from a payload. One of 32 bits wraps around when the offset is added.
-Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count, int64_t offset = 0);
+Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBytes, unsigned count,
+                              int64_t offset = 0);
 
 void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
                    const Elements &elements, uint8_t *registers);
@@ -51,6 +52,7 @@ struct Atomic {
 };
 
 // A thread whose operation changes nothing is likely waiting for a lock, so that ends its turn.
-void applyAtomic(Thread &thread, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes, const Atomic &atomic);
+void applyAtomic(Thread &thread, Surface &surface, const Lanes<uint64_t> &addresses, LaneMask lanes,
+                 const Atomic &atomic);
 
 }  // namespace sim

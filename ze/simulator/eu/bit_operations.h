@@ -60,7 +60,8 @@ inline int64_t dotProduct(uint64_t left, bool leftSigned, uint64_t right, bool r
     return isSigned ? signExtend(packed >> shift, 8) : static_cast<int64_t>(packed >> shift & 0xff);
   };
   int64_t sum = 0;
-  for (unsigned shift = 0; shift < 32; shift += 8) sum += byte(left, shift, leftSigned) * byte(right, shift, rightSigned);
+  for (unsigned shift = 0; shift < 32; shift += 8)
+    sum += byte(left, shift, leftSigned) * byte(right, shift, rightSigned);
   return sum;
 }
 

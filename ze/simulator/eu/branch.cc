@@ -135,7 +135,8 @@ void execute(Thread &thread, const Instruction &instruction, LaneMask /*lanes*/)
 }  // namespace
 
 void prepareBranch(Instruction &instruction) {
-  if (instruction.opcode == Opcode::kRet && instruction.sourceCount == 0) throw NotModelled("a return to a label");
+  if (instruction.opcode == Opcode::kRet && instruction.sourceCount == 0)
+    throw NotModelled("a return to a label");
   instruction.execute = execute;
 }
 

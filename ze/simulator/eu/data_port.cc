@@ -30,7 +30,7 @@ constexpr Bits kAtomicReturns{13, 13};
 constexpr Bits kIsScratch{18, 18};
 constexpr Bits kScratchIsStore{17, 17};
 constexpr Bits kScratchHwords{13, 12};  // as a power of two
-constexpr Bits kScratchOffset{11, 0};      // in hwords
+constexpr Bits kScratchOffset{11, 0};   // in hwords
 
 // The header is one register. For scratch it is a copy of r0.
 constexpr Field kBlockOffset{2, {31, 0}};
@@ -73,9 +73,9 @@ constexpr uint32_t kUntypedSimd16 = 1;
 
 using A = AtomicOperation;
 constexpr std::array<std::optional<A>, 16> kIntegerAtomics{
-    std::nullopt, A::kAnd,       A::kOr,        A::kXor,       A::kStore,       A::kIncrement,   A::kDecrement,
-    A::kAdd,      A::kSubtract,  std::nullopt,  A::kSignedMax, A::kSignedMin,   A::kUnsignedMax, A::kUnsignedMin,
-    A::kCompareExchange,
+    std::nullopt,  A::kAnd,       A::kOr,          A::kXor,         A::kStore,
+    A::kIncrement, A::kDecrement, A::kAdd,         A::kSubtract,    std::nullopt,
+    A::kSignedMax, A::kSignedMin, A::kUnsignedMax, A::kUnsignedMin, A::kCompareExchange,
 };
 constexpr std::array<std::optional<A>, 8> kFloatAtomics{
     std::nullopt, A::kFloatMax, A::kFloatMin, A::kFloatCompareExchange, A::kFloatAdd, A::kFloatSubtract,
@@ -103,7 +103,8 @@ class DataPortMessage {
     if (send_.lanes == send_.instruction.lanes) return moveBlock(direction, memory, offset, bytes, registers);
     for (unsigned done = 0; done < bytes; done += sizeof(uint32_t)) {
       const unsigned lane = done / sizeof(uint32_t) % send_.instruction.laneCount;
-      if (hasLane(send_.lanes, lane)) moveBlock(direction, memory, offset + done, sizeof(uint32_t), registers + done);
+      if (hasLane(send_.lanes, lane))
+        moveBlock(direction, memory, offset + done, sizeof(uint32_t), registers + done);
     }
   }
 
@@ -112,8 +113,8 @@ class DataPortMessage {
     switch (type) {
       case kOwordBlockRead:
       case kOwordBlockWrite:
-        return block(storesIf(type == kOwordBlockWrite), surface(), uint64_t{header()[kBlockOffset]} * kOwordBytes,
-                     kOwordBytes);
+        return block(storesIf(type == kOwordBlockWrite), surface(),
+                     uint64_t{header()[kBlockOffset]} * kOwordBytes, kOwordBytes);
       case kDwordAlignedBlockRead:
         return block(Direction::kLoad, surface(), header()[kBlockOffset], sizeof(uint32_t));
       case kByteGather:
@@ -199,21 +200,24 @@ class DataPortMessage {
 
   [[nodiscard]] Surface surface() const {
     const Heaps &heaps = around().launch.heaps;
-    if (isStateless() && hasHeader_) return Surface::flat(send_.thread, heaps.general + header().inPlace(kBufferBase));
+    if (isStateless() && hasHeader_)
+      return Surface::flat(send_.thread, heaps.general + header().inPlace(kBufferBase));
     const uint32_t index = kBindingTableIndex.of(descriptor_);
     if (index != Surface::kBindless) return Surface::bound(send_.thread, index);
-    const uint32_t offset = around().generation.computeWalker ? kBindlessOffset.inPlace(send_.extended)
-                                                              : kBindlessIndex.of(send_.extended) * kSurfaceStateBytes;
+    const uint32_t offset = around().generation.computeWalker
+                                ? kBindlessOffset.inPlace(send_.extended)
+                                : kBindlessIndex.of(send_.extended) * kSurfaceStateBytes;
     return Surface::described(send_.thread, heaps.bindless + offset);
   }
 
   [[nodiscard]] Surface scratch() const {
     const Heaps &heaps = around().launch.heaps;
     if (around().generation.computeWalker) {
-      return Surface::described(send_.thread, heaps.surface + uint64_t{header()[kBufferBase]} * kSurfaceStateBytes);
+      return Surface::described(send_.thread,
+                                heaps.surface + uint64_t{header()[kBufferBase]} * kSurfaceStateBytes);
     }
-    return Surface::bounded(send_.thread, heaps.general + header().inPlace(kBufferBase), kKiB << header()[kScratchSize],
-                            "scratch");
+    return Surface::bounded(send_.thread, heaps.general + header().inPlace(kBufferBase),
+                            kKiB << header()[kScratchSize], "scratch");
   }
 
   void block(Direction direction, Surface memory, uint64_t address, unsigned alignment) {
@@ -265,11 +269,12 @@ class DataPortMessage {
   }
 
   void atomic(Surface memory, bool onFloats, unsigned elementBytes) {
-    const std::optional<A> operation =
-        onFloats ? kFloatAtomics[kFloatOperation.of(descriptor_)] : kIntegerAtomics[kAtomicOperation.of(descriptor_)];
+    const std::optional<A> operation = onFloats ? kFloatAtomics[kFloatOperation.of(descriptor_)]
+                                                : kIntegerAtomics[kAtomicOperation.of(descriptor_)];
     if (!operation) throw NotModelled("this atomic operation");
     const unsigned rowBytes = width_ * elementBytes;
-    Atomic atomic{*operation, elementBytes, take("data", operandCount(*operation) * rowBytes), rowBytes, nullptr};
+    Atomic atomic{*operation, elementBytes, take("data", operandCount(*operation) * rowBytes), rowBytes,
+                  nullptr};
     if (kAtomicReturns.isSet(descriptor_) && send_.response.bytes != 0) {
       send_.requireExactly("response", send_.response.bytes, rowBytes);
       atomic.results = send_.response.data;

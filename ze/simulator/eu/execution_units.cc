@@ -50,8 +50,14 @@ class LongRun {
 // Run is one launch in progress.
 class ExecutionUnits::Run {
  public:
-  Run(ExecutionUnits &units, const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled)
-      : units_(units), launch_(launch), space_(space), cancelled_(cancelled), grid_(launch), number_(units.launches_++) {}
+  Run(ExecutionUnits &units, const Launch &launch, const AddressSpace &space,
+      const std::atomic<bool> &cancelled)
+      : units_(units),
+        launch_(launch),
+        space_(space),
+        cancelled_(cancelled),
+        grid_(launch),
+        number_(units.launches_++) {}
 
   void execute() {
     work(units_.borrow(true), 0);
@@ -107,10 +113,12 @@ ExecutionUnits::ExecutionUnits(const Gpu &gpu, Decoder &decoder, uint64_t seed, 
     : gpu_(gpu), decoder_(decoder), seed_(seed), hostThreads_(hostThreads) {
   const unsigned slots = gpu.threadsPerSubslice();
   for (unsigned index = 0; index < gpu.subslices; index++) subslices_.emplace_back(index * slots, slots);
-  for (auto subslice = subslices_.rbegin(); subslice != subslices_.rend(); subslice++) idle_.push_back(&*subslice);
+  for (auto subslice = subslices_.rbegin(); subslice != subslices_.rend(); subslice++)
+    idle_.push_back(&*subslice);
 }
 
-void ExecutionUnits::run(const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled) {
+void ExecutionUnits::run(const Launch &launch, const AddressSpace &space,
+                         const std::atomic<bool> &cancelled) {
   Run(*this, launch, space, cancelled).execute();
 }
 

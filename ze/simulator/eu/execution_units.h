@@ -29,7 +29,6 @@ class ExecutionUnits {
  private:
   class Run;
 
-
   // Subslices are lent whole, so that threads that live at the same time have different slots in scratch.
   Subslice *borrow(bool wait);
   void giveBack(Subslice *subslice);

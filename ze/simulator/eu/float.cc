@@ -61,7 +61,8 @@ template <class Real>
 void finish(Thread &thread, const Instruction &instruction, LaneMask lanes, Lanes<Real> &result) {
   const Operand &destination = instruction.destination;
   if (instruction.saturate && isFloat(destination.type)) {
-    eachLane(instruction.laneCount, [&](size_t i) { result[i] = result[i] > 0 ? std::min(result[i], Real{1}) : 0; });
+    eachLane(instruction.laneCount,
+             [&](size_t i) { result[i] = result[i] > 0 ? std::min(result[i], Real{1}) : 0; });
   }
   flushDenormals(thread, destination.type, instruction.laneCount, result);
   destination.write(thread, destination, lanes, &result);
@@ -80,9 +81,11 @@ LaneMask compareSources(const Instruction &instruction, const Values<Real> &valu
 
 // With a condition, sel is a minimum or a maximum: a number wins over a NaN, and -0 is below +0.
 template <class Real>
-LaneMask chosenBySel(const Thread &thread, const Instruction &instruction, const Values<Real> &values, LaneMask lanes) {
+LaneMask chosenBySel(const Thread &thread, const Instruction &instruction, const Values<Real> &values,
+                     LaneMask lanes) {
   if (instruction.condition == Condition::kNone) return thread.predicated(instruction);
-  const bool minimum = instruction.condition == Condition::kLess || instruction.condition == Condition::kLessOrEqual;
+  const bool minimum =
+      instruction.condition == Condition::kLess || instruction.condition == Condition::kLessOrEqual;
   const LaneMask holds = compareSources(instruction, values);
   return lanesWhere(lanes, [&](size_t i) {
     if (values.a[i] == 0 && values.b[i] == 0) return std::signbit(values.a[i]) == minimum;
@@ -123,7 +126,8 @@ void compute(const Thread &thread, const Instruction &instruction, Values<Real> 
       return values.select(chosenBySel(thread, instruction, values, lanes));
     case Opcode::kCsel: {
       const auto third = [&](size_t i) { return values.c[i]; };
-      return values.select(compare(instruction.condition, values.count(), third, [](size_t) { return Real{0}; }));
+      return values.select(
+          compare(instruction.condition, values.count(), third, [](size_t) { return Real{0}; }));
     }
     default:
       return values.compute([](Real a) { return a; });
@@ -157,8 +161,9 @@ void executeEstimate(Thread &thread, const Instruction &instruction, LaneMask la
   const Type type = instruction.destination.type;
   LaneMask earlyOuts = 0;
   eachLane(values.count(), [&](size_t i) {
-    const Estimate estimate = instruction.opcode == Opcode::kInvm ? estimateQuotient(values.a[i], values.b[i], type)
-                                                                  : estimateRoot(values.a[i], type);
+    const Estimate estimate = instruction.opcode == Opcode::kInvm
+                                  ? estimateQuotient(values.a[i], values.b[i], type)
+                                  : estimateRoot(values.a[i], type);
     values.result[i] = estimate.value;
     earlyOuts |= static_cast<LaneMask>(estimate.earlyOut) << i;
   });
@@ -188,7 +193,8 @@ void prepareIn(Instruction &instruction, Handler handler) {
 bool involves(const Instruction &instruction, Type type) {
   const auto *first = instruction.sources.begin();
   return instruction.destination.type == type ||
-         std::any_of(first, first + instruction.sourceCount, [=](const Operand &o) { return o.type == type; });
+         std::any_of(first, first + instruction.sourceCount,
+                     [=](const Operand &o) { return o.type == type; });
 }
 
 }  // namespace
@@ -200,7 +206,8 @@ void prepareFloat(Instruction &instruction) {
     if (involves(instruction, Type::kBF)) throw NotModelled("the math unit on bfloat16");
     prepareIn<double>(instruction, executeApproximation);
   } else if (opcode == Opcode::kInvm || opcode == Opcode::kRsqtm) {
-    if (instruction.condition != Condition::kEarlyOut) throw NotModelled("this instruction without an early out");
+    if (instruction.condition != Condition::kEarlyOut)
+      throw NotModelled("this instruction without an early out");
     prepareIn<double>(instruction, executeEstimate);
   } else if (involves(instruction, Type::kF) && !involves(instruction, Type::kDF)) {
     prepareIn<float>(instruction, execute<float>);
@@ -213,7 +220,8 @@ void prepareIntegerToFloat(Instruction &instruction) {
   if (instruction.opcode != Opcode::kMov) throw NotModelled("this instruction from integers to a float");
   const bool single = instruction.destination.type == Type::kF;
   instruction.sources[0].read = readerOf<uint64_t>(instruction.sources[0]);
-  instruction.destination.write = single ? writerOf<float>(instruction.destination) : writerOf<double>(instruction.destination);
+  instruction.destination.write =
+      single ? writerOf<float>(instruction.destination) : writerOf<double>(instruction.destination);
   instruction.execute = single ? executeIntegerToFloat<float> : executeIntegerToFloat<double>;
 }
 

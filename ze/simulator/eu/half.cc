@@ -27,7 +27,8 @@ uint32_t magnitudeOf(double value) {
   if (std::isnan(value)) return kQuietNan;
   if (std::isinf(value)) return kInfinity;
   const int exponent = std::max(std::ilogb(value), kLeastExponent);
-  const auto significand = static_cast<uint32_t>(std::fabs(std::rint(std::ldexp(value, kFractionBits - exponent))));
+  const auto significand =
+      static_cast<uint32_t>(std::fabs(std::rint(std::ldexp(value, kFractionBits - exponent))));
   // The significand's leading one adds the last step to the exponent, and so does a carry from rounding.
   const uint32_t magnitude = ((exponent - kLeastExponent) << kFractionBits) + significand;
   if (magnitude <= kLargest) return magnitude;
@@ -47,7 +48,8 @@ float Half::value() const {
   if (exponent == kExponent.of(kInfinity)) {
     magnitude = fraction == 0 ? INFINITY : NAN;
   } else {
-    const uint64_t units = exponent == 0 ? fraction : uint64_t{fraction | 1U << kFractionBits} << (exponent - 1);
+    const uint64_t units =
+        exponent == 0 ? fraction : uint64_t{fraction | 1U << kFractionBits} << (exponent - 1);
     magnitude = static_cast<float>(units) * 0x1p-24F;
   }
   return kSign.isSet(bits) ? -magnitude : magnitude;

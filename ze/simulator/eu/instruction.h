@@ -33,10 +33,10 @@ enum class File : uint8_t { kNull, kGeneral, kAccumulator, kArchitecture, kImmed
 
 // Region is how an operand's lanes lie in its file.
 enum class Region : uint8_t {
-  kScalar,           // every lane has the same element
-  kPacked,           // side by side
-  kStrided,          // any other fixed pattern
-  kIndirect,         // a fixed pattern, from where one address register points
+  kScalar,          // every lane has the same element
+  kPacked,          // side by side
+  kStrided,         // any other fixed pattern
+  kIndirect,        // a fixed pattern, from where one address register points
   kIndirectPerRow,  // each row of lanes has its own address register
 };
 
@@ -58,8 +58,8 @@ struct Operand {
   bool absolute = false;
   bool invert = false;
   uint8_t rowLanes = 1;
-  uint16_t offset = 0;       // in the thread's registers; if indirect, that of the address register
-  int16_t displacement = 0;  // added to an indirect address
+  uint16_t offset = 0;                // in the thread's registers; if indirect, that of the address register
+  int16_t displacement = 0;           // added to an indirect address
   std::array<uint8_t, 8> constant{};  // for that shortcut, a lane
   std::array<uint8_t, 16> immediate{};
   Lanes<uint16_t> laneOffsets{};  // in bytes, from the operand's start
@@ -89,7 +89,9 @@ constexpr bool isOnlyForIntegers(Opcode opcode) { return opcode >= Opcode::kNot 
 constexpr bool isOnlyForFloats(Opcode opcode) { return opcode >= Opcode::kFrc && opcode < Opcode::kNop; }
 constexpr bool isApproximation(Opcode opcode) { return opcode >= Opcode::kInv && opcode < Opcode::kNop; }
 // These take the accumulator as a third source.
-constexpr bool readsAccumulator(Opcode opcode) { return opcode == Opcode::kMac || opcode == Opcode::kMach || opcode == Opcode::kMacl; }
+constexpr bool readsAccumulator(Opcode opcode) {
+  return opcode == Opcode::kMac || opcode == Opcode::kMach || opcode == Opcode::kMacl;
+}
 constexpr bool isBranch(Opcode opcode) { return opcode >= Opcode::kJmpi; }
 
 enum class Condition : uint8_t {

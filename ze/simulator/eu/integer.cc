@@ -21,7 +21,8 @@ Exact exactly(const Operand &source, Wide lane) {
 
 bool hasWideSource(const Instruction &instruction) {
   const auto *first = instruction.sources.begin();
-  return std::any_of(first, first + instruction.sourceCount, [](const Operand &o) { return bytesOf(o.type) == 8; });
+  return std::any_of(first, first + instruction.sourceCount,
+                     [](const Operand &o) { return bytesOf(o.type) == 8; });
 }
 
 // wraps tells the operations that computeWrapping knows. Their low bits need no higher bits of a source.
@@ -63,8 +64,9 @@ void computeWrapping(const Thread &thread, const Instruction &instruction, Value
     case Opcode::kXor:
       return values.compute([](Lane a, Lane b) { return a ^ b; });
     case Opcode::kBfn:
-      return values.compute(
-          [table = instruction.truthTable](Lane a, Lane b, Lane c) { return booleanFunction(table, a, b, c); });
+      return values.compute([table = instruction.truthTable](Lane a, Lane b, Lane c) {
+        return booleanFunction(table, a, b, c);
+      });
     case Opcode::kAdd:
       return values.compute([](Lane a, Lane b) { return a + b; });
     case Opcode::kAdd3:
@@ -122,7 +124,8 @@ void executeComparison(Thread &thread, const Instruction &instruction, LaneMask 
 }
 
 void writeAccumulator(Thread &thread, const Operand &accumulator, LaneMask lanes, const Lanes<Wide> &values) {
-  if (bytesOf(accumulator.type) != sizeof(uint32_t)) return accumulator.write(thread, accumulator, lanes, &values);
+  if (bytesOf(accumulator.type) != sizeof(uint32_t))
+    return accumulator.write(thread, accumulator, lanes, &values);
   const size_t start = accumulator.offset;
   eachLaneIn(lanes, [&](size_t i) {
     const size_t offset = start + accumulator.laneOffsets[i];
@@ -153,8 +156,10 @@ void computeBits(const Instruction &instruction, Values<Wide> &values) {
   const unsigned width = bitsOf(instruction.sources[0].type);
   switch (instruction.opcode) {
     case Opcode::kAsr:
-      if (instruction.sources[0].type == Type::kUQ) return values.compute([](Wide a, Wide b) { return a >> (b % 64); });
-      return values.compute([most = shiftCountMask(instruction)](Wide a, Wide b) { return withSign(a) >> (b & most); });
+      if (instruction.sources[0].type == Type::kUQ)
+        return values.compute([](Wide a, Wide b) { return a >> (b % 64); });
+      return values.compute(
+          [most = shiftCountMask(instruction)](Wide a, Wide b) { return withSign(a) >> (b & most); });
     case Opcode::kRol:
       return values.compute([=](Wide a, Wide b) { return rotateLeft(a, b, width); });
     case Opcode::kRor:
@@ -170,9 +175,10 @@ void computeBits(const Instruction &instruction, Values<Wide> &values) {
     case Opcode::kBfrev:
       return values.compute([](Wide a) { return reverseBits(a); });
     case Opcode::kBfe:
-      return values.compute([isSigned = isSignedInteger(instruction.destination.type)](Wide a, Wide b, Wide c) {
-        return extractField(a, b, withSign(c), isSigned);
-      });
+      return values.compute(
+          [isSigned = isSignedInteger(instruction.destination.type)](Wide a, Wide b, Wide c) {
+            return extractField(a, b, withSign(c), isSigned);
+          });
     case Opcode::kBfi1:
       return values.compute([](Wide a, Wide b) { return fieldMask(a, b); });
     default:
@@ -181,14 +187,17 @@ void computeBits(const Instruction &instruction, Values<Wide> &values) {
 }
 
 void computeWide(const Thread &thread, const Instruction &instruction, Values<Wide> &values) {
-  if (readsAccumulator(instruction.opcode)) widenAccumulator(thread, instruction.accumulator, values.count(), values.c);
-  if (wraps(instruction) || instruction.opcode == Opcode::kMach) return computeWrapping(thread, instruction, values);
+  if (readsAccumulator(instruction.opcode))
+    widenAccumulator(thread, instruction.accumulator, values.count(), values.c);
+  if (wraps(instruction) || instruction.opcode == Opcode::kMach)
+    return computeWrapping(thread, instruction, values);
   switch (instruction.opcode) {
     case Opcode::kSel:
       return values.select(compareSources(instruction, values));
     case Opcode::kCsel: {
       const auto third = [&](size_t i) { return exactly(instruction.sources[2], values.c[i]); };
-      return values.select(compare(instruction.condition, values.count(), third, [](size_t) { return Exact{0}; }));
+      return values.select(
+          compare(instruction.condition, values.count(), third, [](size_t) { return Exact{0}; }));
     }
     case Opcode::kAvg:
       return values.compute([](Wide a, Wide b) { return withSign(a + b + 1) >> 1; });
@@ -216,7 +225,8 @@ void saturate(const Instruction &instruction, Values<Wide> &values) {
   eachLane(values.count(), [&](size_t i) {
     Exact exact = withSign(values.result[i]);
     if (instruction.opcode == Opcode::kMov) exact = exactly(sources[0], values.a[i]);
-    if (instruction.opcode == Opcode::kAdd) exact = exactly(sources[0], values.a[i]) + exactly(sources[1], values.b[i]);
+    if (instruction.opcode == Opcode::kAdd)
+      exact = exactly(sources[0], values.a[i]) + exactly(sources[1], values.b[i]);
     values.result[i] = static_cast<Wide>(std::clamp(exact, least, most));
   });
 }
@@ -230,7 +240,8 @@ SIM_HOT void executeWide(Thread &thread, const Instruction &instruction, LaneMas
   } else if (instruction.writesAccumulator) {
     writeAccumulator(thread, instruction.accumulator, lanes, values.result);
   }
-  if (instruction.opcode == Opcode::kMach) eachLane(values.count(), [&](size_t i) { values.result[i] >>= 32; });
+  if (instruction.opcode == Opcode::kMach)
+    eachLane(values.count(), [&](size_t i) { values.result[i] >>= 32; });
   if (instruction.saturate) saturate(instruction, values);
 
   if (instruction.destination.file == File::kAccumulator) {
@@ -250,9 +261,11 @@ bool holdsExactly(Type type, const Operand &source) {
 
 template <class Number>
 bool prepareNarrowComparison(Instruction &instruction, Type type) {
-  if (!holdsExactly(type, instruction.sources[0]) || !holdsExactly(type, instruction.sources[1])) return false;
+  if (!holdsExactly(type, instruction.sources[0]) || !holdsExactly(type, instruction.sources[1]))
+    return false;
   chooseAccessors<uint32_t>(instruction);
-  instruction.execute = withLaneCount(instruction, [](auto count) -> Handler { return executeNarrowComparison<Number, count>; });
+  instruction.execute = withLaneCount(
+      instruction, [](auto count) -> Handler { return executeNarrowComparison<Number, count>; });
   return true;
 }
 
@@ -266,7 +279,8 @@ void prepareComparison(Instruction &instruction) {
 template <class Lane>
 void prepareWrapping(Instruction &instruction) {
   chooseAccessors<Lane>(instruction);
-  instruction.execute = withLaneCount(instruction, [](auto count) -> Handler { return executeWrapping<Lane, count>; });
+  instruction.execute =
+      withLaneCount(instruction, [](auto count) -> Handler { return executeWrapping<Lane, count>; });
 }
 
 }  // namespace
@@ -280,7 +294,8 @@ void prepareInteger(Instruction &instruction) {
     throw NotModelled("this instruction on 64-bit integers");
   }
   const Operand &destination = instruction.destination;
-  const bool onlyWrites = destination.file != File::kAccumulator && !instruction.writesAccumulator && !instruction.saturate;
+  const bool onlyWrites =
+      destination.file != File::kAccumulator && !instruction.writesAccumulator && !instruction.saturate;
   if (opcode == Opcode::kCmp) {
     prepareComparison(instruction);
   } else if (!wraps(instruction) || !onlyWrites) {

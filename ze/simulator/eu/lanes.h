@@ -7,8 +7,8 @@
 
 #include "common/bits.h"
 
-// A hot function is built twice, with all that it calls, and the dynamic linker picks AVX2's where there is one.
-// That choice comes too early for the sanitizers, and clang cannot clone a template.
+// A hot function is built twice, with all that it calls, and the dynamic linker picks AVX2's where there is
+// one. That choice comes too early for the sanitizers, and clang cannot clone a template.
 #if defined(__clang__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SIM_HOT
 #else

@@ -37,10 +37,25 @@ enum Operation : uint32_t {
 
 using A = AtomicOperation;
 constexpr std::array kAtomics{
-    A::kIncrement,   A::kDecrement,   A::kLoad,           A::kStore,     A::kAdd,
-    A::kSubtract,    A::kSignedMin,   A::kSignedMax,      A::kUnsignedMin, A::kUnsignedMax,
-    A::kCompareExchange, A::kFloatAdd, A::kFloatSubtract, A::kFloatMin, A::kFloatMax,
-    A::kFloatCompareExchange, A::kAnd, A::kOr, A::kXor,
+    A::kIncrement,
+    A::kDecrement,
+    A::kLoad,
+    A::kStore,
+    A::kAdd,
+    A::kSubtract,
+    A::kSignedMin,
+    A::kSignedMax,
+    A::kUnsignedMin,
+    A::kUnsignedMax,
+    A::kCompareExchange,
+    A::kFloatAdd,
+    A::kFloatSubtract,
+    A::kFloatMin,
+    A::kFloatMax,
+    A::kFloatCompareExchange,
+    A::kAnd,
+    A::kOr,
+    A::kXor,
 };
 
 enum AddressSize : uint32_t { kA32 = 2, kA64 = 3 };
@@ -142,7 +157,8 @@ void atomic(const Send &send, AtomicOperation operation) {
   Atomic atomic{operation, elementBytes(send.descriptor), send.data.data, 0, nullptr};
   atomic.rowBytes = rowBytes(send, send.data, operandCount(operation));
   if (send.response.bytes != 0) {
-    Send::requireAtLeast("response", send.response.bytes, send.instruction.laneCount * registerBytesOf(atomic.bytes));
+    Send::requireAtLeast("response", send.response.bytes,
+                         send.instruction.laneCount * registerBytesOf(atomic.bytes));
     atomic.results = send.response.data;
   }
   Surface surface = surfaceOf(send);

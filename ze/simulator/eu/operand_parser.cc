@@ -9,8 +9,9 @@ namespace sim {
 namespace {
 
 constexpr Name<Type> kTypes[] = {
-    {"ub", Type::kUB}, {"b", Type::kB}, {"uw", Type::kUW}, {"w", Type::kW}, {"ud", Type::kUD}, {"d", Type::kD},
-    {"uq", Type::kUQ}, {"q", Type::kQ}, {"hf", Type::kHF}, {"f", Type::kF}, {"df", Type::kDF}, {"bf", Type::kBF},
+    {"ub", Type::kUB}, {"b", Type::kB}, {"uw", Type::kUW}, {"w", Type::kW},
+    {"ud", Type::kUD}, {"d", Type::kD}, {"uq", Type::kUQ}, {"q", Type::kQ},
+    {"hf", Type::kHF}, {"f", Type::kF}, {"df", Type::kDF}, {"bf", Type::kBF},
 };
 
 constexpr Name<unsigned> kArchitectureRegisters[] = {
@@ -155,7 +156,8 @@ void unpackFloats(Operand &operand, uint32_t packed) {
   constexpr uint32_t kBiasDifference = (127 - 3) << 23;
   for (size_t i = 0; i < kCount; i++) {
     const uint32_t byte = packed >> (8 * i);
-    const uint32_t magnitude = kMagnitude.isSet(byte) ? (kMagnitude.of(byte) << (23 - 4)) + kBiasDifference : 0;
+    const uint32_t magnitude =
+        kMagnitude.isSet(byte) ? (kMagnitude.of(byte) << (23 - 4)) + kBiasDifference : 0;
     store<uint32_t>(&operand.immediate[i * sizeof(float)], kSign.of(byte) << 31 | magnitude);
   }
   for (size_t lane = 0; lane < kMostLanes; lane++) operand.laneOffsets[lane] = lane % kCount * sizeof(float);
@@ -186,7 +188,8 @@ Operand parseImmediate(Scanner scanner, const Instruction &instruction) {
 
 }  // namespace
 
-Operand parseDestination(std::string_view text, const Instruction &instruction, const Generation &generation) {
+Operand parseDestination(std::string_view text, const Instruction &instruction,
+                         const Generation &generation) {
   const Operand operand = parseRegion(text, instruction.laneCount, generation);
   if (operand.offset == reg::kInstruction) Scanner::refuse("a write to ip");
   return operand;

@@ -57,7 +57,8 @@ void modify(const Operand &operand, unsigned count, Lanes<Lane> &lanes) {
 template <class Lane, class Stored, Region kRegion>
 void read(const Thread &thread, const Operand &operand, unsigned count, void *to) {
   auto &lanes = *static_cast<Lanes<Lane> *>(to);
-  const uint8_t *start = operand.file == File::kImmediate ? operand.immediate.data() : &thread.registers[operand.offset];
+  const uint8_t *start =
+      operand.file == File::kImmediate ? operand.immediate.data() : &thread.registers[operand.offset];
   if constexpr (kRegion == Region::kScalar) {
     const Lane value = widen<Lane>(load<Stored>(start));
     eachLane(count, [&](size_t i) { lanes[i] = value; });
@@ -145,7 +146,8 @@ void findShortcut(Operand &operand) {
     store(operand.constant.data(), lanes[0]);
     operand.shortcut = Shortcut::kConstant;
   }
-  const bool sameType = bytesOf(operand.type) == sizeof(Lane) && isFloat(operand.type) == std::is_floating_point_v<Lane>;
+  const bool sameType =
+      bytesOf(operand.type) == sizeof(Lane) && isFloat(operand.type) == std::is_floating_point_v<Lane>;
   if (!sameType || operand.modified() || operand.file == File::kImmediate) return;
   if (operand.region == Region::kPacked) operand.shortcut = Shortcut::kCopy;
   if (operand.region == Region::kScalar) operand.shortcut = Shortcut::kBroadcast;
@@ -203,7 +205,8 @@ void chooseAccessors(Instruction &instruction) {
   }
   // A comparison writes bits, whatever it compares.
   const bool bits = instruction.opcode == Opcode::kCmp;
-  instruction.destination.write = bits ? writerOf<uint64_t>(instruction.destination) : writerOf<Lane>(instruction.destination);
+  instruction.destination.write =
+      bits ? writerOf<uint64_t>(instruction.destination) : writerOf<Lane>(instruction.destination);
   instruction.accumulator.write = instruction.destination.write;
 }
 
@@ -217,8 +220,9 @@ void finishComparison(Thread &thread, const Instruction &instruction, LaneMask l
 }
 
 void flagDestination(Thread &thread, const Instruction &instruction, LaneMask lanes) {
-  const LaneMask holds = isFloat(instruction.destination.type) ? compareWithZero<double>(thread, instruction)
-                                                               : compareWithZero<uint64_t>(thread, instruction);
+  const LaneMask holds = isFloat(instruction.destination.type)
+                             ? compareWithZero<double>(thread, instruction)
+                             : compareWithZero<uint64_t>(thread, instruction);
   thread.setFlags(instruction, lanes, holds);
 }
 

@@ -9,8 +9,8 @@
 
 namespace sim {
 
-// chooseAccessors sets the readers and writers of an instruction that computes in Lane. Its sources must be of
-// Lane's kind. So must its destination, except that floating lanes convert to integers, with saturation.
+// chooseAccessors sets the readers and writers of an instruction that computes in Lane. Its sources must be
+// of Lane's kind. So must its destination, except that floating lanes convert to integers, with saturation.
 template <class Lane>
 void chooseAccessors(Instruction &instruction);
 
@@ -46,11 +46,13 @@ struct Values {
   // The commonest operands are read without a call.
   void read(const Thread &thread, const Operand &source, Lanes<Lane> &lanes) const {
     if (source.shortcut == Shortcut::kCopy) {
-      eachPacked<Lane>(&thread.registers[source.offset], count(), [&](size_t i, Lane value) { lanes[i] = value; });
+      eachPacked<Lane>(&thread.registers[source.offset], count(),
+                       [&](size_t i, Lane value) { lanes[i] = value; });
     } else if (source.shortcut == Shortcut::kConstant) {
       eachLane(count(), [&, value = load<Lane>(source.constant.data())](size_t i) { lanes[i] = value; });
     } else if (source.shortcut == Shortcut::kBroadcast) {
-      eachLane(count(), [&, value = load<Lane>(&thread.registers[source.offset])](size_t i) { lanes[i] = value; });
+      eachLane(count(),
+               [&, value = load<Lane>(&thread.registers[source.offset])](size_t i) { lanes[i] = value; });
     } else {
       source.read(thread, source, count(), &lanes);
     }

@@ -52,10 +52,9 @@ constexpr Name<Form> kForms[] = {
 // clang-format on
 
 constexpr Name<Condition> kConditions[] = {
-    {"(eq)", Condition::kEqual},     {"(ne)", Condition::kNotEqual},
-    {"(gt)", Condition::kGreater},   {"(ge)", Condition::kGreaterOrEqual},
-    {"(lt)", Condition::kLess},      {"(le)", Condition::kLessOrEqual},
-    {"(un)", Condition::kUnordered}, {"(eo)", Condition::kEarlyOut},
+    {"(eq)", Condition::kEqual},          {"(ne)", Condition::kNotEqual}, {"(gt)", Condition::kGreater},
+    {"(ge)", Condition::kGreaterOrEqual}, {"(lt)", Condition::kLess},     {"(le)", Condition::kLessOrEqual},
+    {"(un)", Condition::kUnordered},      {"(eo)", Condition::kEarlyOut},
 };
 
 // The read-only constant cache takes the same messages as data port 0.
@@ -152,7 +151,8 @@ void placeFlags(Instruction &instruction) {
   const bool usesFlags = instruction.predicate.mode != Predicate::Mode::kNone || instruction.setsFlags();
   if (!usesFlags) return;
   instruction.flagBit += instruction.firstChannel;
-  if (instruction.flagBit + instruction.laneCount > kMostLanes) Scanner::refuse("flags that leave their register");
+  if (instruction.flagBit + instruction.laneCount > kMostLanes)
+    Scanner::refuse("flags that leave their register");
 }
 
 // parseDescriptor reads 0x40, a0.2, or 0x1000:a0.2.
@@ -161,7 +161,8 @@ Descriptor parseDescriptor(std::string_view text) {
   Descriptor descriptor;
   if (scanner.seesDigit()) descriptor.constant = scanner.number();
   scanner.take(":");
-  if (scanner.take("a0.")) descriptor.registerOffset = reg::kAddress + sizeof(uint32_t) * scanner.numberUpTo(15);
+  if (scanner.take("a0."))
+    descriptor.registerOffset = reg::kAddress + sizeof(uint32_t) * scanner.numberUpTo(15);
   scanner.expectEnd();
   return descriptor;
 }

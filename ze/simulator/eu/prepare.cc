@@ -33,7 +33,8 @@ Operand implicitAccumulator(const Operand &destination, const Generation &genera
 
 bool usesAccumulator(const Instruction &instruction) {
   const Opcode opcode = instruction.opcode;
-  return instruction.writesAccumulator || readsAccumulator(opcode) || opcode == Opcode::kAddc || opcode == Opcode::kSubb;
+  return instruction.writesAccumulator || readsAccumulator(opcode) || opcode == Opcode::kAddc ||
+         opcode == Opcode::kSubb;
 }
 
 void prepareArithmetic(Instruction &instruction, const Generation &generation) {
@@ -73,7 +74,8 @@ void prepareArithmetic(Instruction &instruction, const Generation &generation) {
 void prepare(Instruction &instruction, const Generation &generation) {
   const Opcode opcode = instruction.opcode;
   // The predicate of sel chooses between its sources instead.
-  instruction.masksByPredicate = instruction.predicate.mode != Predicate::Mode::kNone && opcode != Opcode::kSel;
+  instruction.masksByPredicate =
+      instruction.predicate.mode != Predicate::Mode::kNone && opcode != Opcode::kSel;
   // A thread can tell that another has run only through memory, or by waiting for it in a loop.
   instruction.endsTurn = !isArithmetic(opcode) && opcode != Opcode::kNop;
   try {

@@ -38,7 +38,8 @@ class Decoder {
 // decoded only when reached, since what follows a kernel in memory is not code.
 class Program {
  public:
-  // Stretch is the instructions up to and including the next one that ends a turn, less those that do nothing.
+  // Stretch is the instructions up to and including the next one that ends a turn, less those that do
+  // nothing.
   struct Stretch {
     struct Step {
       const Instruction *instruction;
@@ -48,7 +49,8 @@ class Program {
     uint32_t bytes = 0;
   };
 
-  Program(Decoder &decoder, Memory &memory, uint64_t base) : decoder_(decoder), memory_(memory), base_(base) {}
+  Program(Decoder &decoder, Memory &memory, uint64_t base)
+      : decoder_(decoder), memory_(memory), base_(base) {}
 
   const Stretch &stretchAt(uint32_t ip) {
     Recent &recent = recent_[ip / kAlignment % recent_.size()];

@@ -17,16 +17,16 @@ constexpr unsigned kGeneral = 0;
 constexpr unsigned kAccumulator = kGeneral + kGeneralBytes;
 // For dwords the accumulator has 64 bits a lane. These are the upper halves, which no operand can name.
 constexpr unsigned kAccumulatorHigh = kAccumulator + kAccumulatorBytes;
-constexpr unsigned kAddress = kAccumulatorHigh + kAccumulatorBytes;      // a0
-constexpr unsigned kFlag = kAddress + kLargestRegisterBytes;         // f0 to f3, a dword each
-constexpr unsigned kState = kFlag + kLargestRegisterBytes;           // sr0
-constexpr unsigned kControl = kState + kLargestRegisterBytes;        // cr0
-constexpr unsigned kEnabled = kControl + kLargestRegisterBytes;      // ce0
-constexpr unsigned kTimestamp = kEnabled + kLargestRegisterBytes;    // tm0
-constexpr unsigned kMessage = kTimestamp + kLargestRegisterBytes;    // msg0
-constexpr unsigned kNotification = kMessage + kLargestRegisterBytes;  // n0
+constexpr unsigned kAddress = kAccumulatorHigh + kAccumulatorBytes;       // a0
+constexpr unsigned kFlag = kAddress + kLargestRegisterBytes;              // f0 to f3, a dword each
+constexpr unsigned kState = kFlag + kLargestRegisterBytes;                // sr0
+constexpr unsigned kControl = kState + kLargestRegisterBytes;             // cr0
+constexpr unsigned kEnabled = kControl + kLargestRegisterBytes;           // ce0
+constexpr unsigned kTimestamp = kEnabled + kLargestRegisterBytes;         // tm0
+constexpr unsigned kMessage = kTimestamp + kLargestRegisterBytes;         // msg0
+constexpr unsigned kNotification = kMessage + kLargestRegisterBytes;      // n0
 constexpr unsigned kInstruction = kNotification + kLargestRegisterBytes;  // ip
-constexpr unsigned kNull = kInstruction + kLargestRegisterBytes;     // takes the widest destination
+constexpr unsigned kNull = kInstruction + kLargestRegisterBytes;          // takes the widest destination
 constexpr unsigned kEnd = kNull + 1024;
 
 constexpr unsigned kFlagRegisters = 4;

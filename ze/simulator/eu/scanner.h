@@ -14,7 +14,8 @@ namespace sim {
 template <class Meaning>
 using Name = std::pair<std::string_view, Meaning>;
 
-// Scanner takes a line of assembly from left to right. On text that it does not expect, it throws NotModelled.
+// Scanner takes a line of assembly from left to right. On text that it does not expect, it throws
+// NotModelled.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : rest_(text) {}

@@ -27,7 +27,8 @@ uint32_t valueOf(const Thread &thread, const Descriptor &descriptor) {
 Payload payloadOf(Thread &thread, const Operand &operand, unsigned registers) {
   if (operand.file == File::kNull) return {&thread.registers[reg::kNull], 0};
   const unsigned bytes = registers * thread.surroundings->generation.registerBytes;
-  if (operand.offset + bytes > reg::kGeneralBytes) throw DeviceFault("a message that leaves the general registers");
+  if (operand.offset + bytes > reg::kGeneralBytes)
+    throw DeviceFault("a message that leaves the general registers");
   return {&thread.registers[operand.offset], bytes};
 }
 
@@ -52,7 +53,8 @@ void signalBarrier(const Send &send) {
 
 void sendToGateway(const Send &send) {
   if (send.instruction.message.endOfThread) return;
-  if (send.instruction.message.unit != Unit::kGateway || kGatewayFunction.of(send.descriptor) != kSignalBarrier) {
+  if (send.instruction.message.unit != Unit::kGateway ||
+      kGatewayFunction.of(send.descriptor) != kSignalBarrier) {
     throw NotModelled("this gateway message");
   }
   signalBarrier(send);
@@ -67,7 +69,8 @@ void execute(Thread &thread, const Instruction &instruction, LaneMask lanes) {
   kDeliver({thread, instruction, lanes, descriptor, extended,
             payloadOf(thread, instruction.destination, kResponseRegisters.of(descriptor)),
             payloadOf(thread, instruction.sources[0], kAddressRegisters.of(descriptor)),
-            payloadOf(thread, instruction.sources[1], message.dataRegisters.value_or(kDataRegisters.of(extended)))});
+            payloadOf(thread, instruction.sources[1],
+                      message.dataRegisters.value_or(kDataRegisters.of(extended)))});
   if (message.endOfThread) thread.state = Thread::State::kEnded;
 }
 
@@ -80,7 +83,8 @@ void execute(Thread &thread, const Instruction &instruction, LaneMask lanes) {
 
 void Send::requireExactly(const char *part, unsigned haveBytes, unsigned neededBytes) const {
   const unsigned registerBytes = thread.surroundings->generation.registerBytes;
-  if (haveBytes < neededBytes || haveBytes - neededBytes >= registerBytes) wrongLength(part, haveBytes, neededBytes);
+  if (haveBytes < neededBytes || haveBytes - neededBytes >= registerBytes)
+    wrongLength(part, haveBytes, neededBytes);
 }
 
 void Send::requireAtLeast(const char *part, unsigned haveBytes, unsigned neededBytes) {

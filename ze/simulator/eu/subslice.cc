@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kFewestGroups = 2;
 constexpr size_t kFewestThreads = 8;
 
-// A turn lasts for 1, 2, 4 and so on to 512 messages and branches. Short ones find races, and long ones are fast.
+// A turn lasts for 1, 2, 4 and so on to 512 messages and branches. Short ones find races, and long ones are
+// fast.
 constexpr uint32_t kTurnLengths = 10;
 
 // Spoiling registers costs more than a short kernel does. A launch's first thread in each slot gets fresh
@@ -23,7 +24,8 @@ constexpr uint32_t kThreadsPerSpoiling = 64;
 Grid::Grid(const Launch &launch) : first_(launch.firstGroup) {
   for (size_t axis = 0; axis < counts_.size(); axis++) {
     counts_[axis] = std::max(launch.endGroup[axis], first_[axis]) - first_[axis];
-    if (__builtin_mul_overflow(size_, counts_[axis], &size_)) throw DeviceFault("more groups than could ever run");
+    if (__builtin_mul_overflow(size_, counts_[axis], &size_))
+      throw DeviceFault("more groups than could ever run");
   }
 }
 
@@ -90,7 +92,8 @@ bool Subslice::step() {
   Random &random = surroundings_->random;
   size_t index = random.below(live_.size());
   for (size_t tried = 1; !live_[index]->canRun(); tried++) {
-    if (tried == live_.size()) throw DeviceFault("threads wait at a barrier that the rest of their group never reaches");
+    if (tried == live_.size())
+      throw DeviceFault("threads wait at a barrier that the rest of their group never reaches");
     index = index + 1 == live_.size() ? 0 : index + 1;
   }
   live_[index]->run(1U << random.below(kTurnLengths));

@@ -39,7 +39,9 @@ void spoilAtFirstUse(Thread &thread, uint64_t address, uint64_t size) {
 
 }  // namespace
 
-Surface Surface::flat(const Thread &thread, uint64_t base) { return bounded(thread, base, UINT64_MAX, "memory"); }
+Surface Surface::flat(const Thread &thread, uint64_t base) {
+  return bounded(thread, base, UINT64_MAX, "memory");
+}
 
 Surface Surface::bounded(const Thread &thread, uint64_t base, uint64_t size, const char *name) {
   Surface surface(thread, name);
@@ -57,8 +59,8 @@ Surface Surface::local(const Thread &thread) {
 }
 
 Surface Surface::described(Thread &thread, uint64_t stateAddress) {
-  const auto dwords =
-      load<std::array<uint32_t, kStateDwords>>(thread.surroundings->memory.at(stateAddress, 4 * kStateDwords));
+  const auto dwords = load<std::array<uint32_t, kStateDwords>>(
+      thread.surroundings->memory.at(stateAddress, 4 * kStateDwords));
   const Structure state(dwords.data(), dwords.size());
   switch (state[kSurfaceType]) {
     case kBuffer:
@@ -102,7 +104,8 @@ void Surface::moveWindow(uint64_t offset) {
 
 void Surface::refuse(uint64_t offset, uint64_t size) const {
   if (offset >= size_ || size > size_ - offset) {
-    throw DeviceFault("an access at offset " + std::to_string(offset) + " leaves " + name_ + " of " + std::to_string(size_) + " bytes");
+    throw DeviceFault("an access at offset " + std::to_string(offset) + " leaves " + name_ + " of " +
+                      std::to_string(size_) + " bytes");
   }
   memory_->window(base_ + offset + size - 1);  // which faults if nothing is there
   throw NotModelled("an access that spans two mappings");

@@ -8,7 +8,8 @@ namespace sim {
 
 // Surface is the memory into which a message's addresses point.
 //
-// Hardware drops a write outside a surface and reads zeros there, which hides the bug. Here it is a DeviceFault.
+// Hardware drops a write outside a surface and reads zeros there, which hides the bug. Here it is a
+// DeviceFault.
 class Surface {
  public:
   // The binding table indexes that stand for no entry.

@@ -36,7 +36,8 @@ uint32_t startOffsetScratch(const Surroundings &around, unsigned slot) {
   const Launch &launch = around.launch;
   const uint32_t size = kKiB << launch.scratch.sizeExponent;
   const uint32_t offset = launch.scratch.pointer + slot * size;
-  if (launch.scratch.pointer != 0) around.random.spoil(around.memory.at(launch.heaps.general + offset, size), size);
+  if (launch.scratch.pointer != 0)
+    around.random.spoil(around.memory.at(launch.heaps.general + offset, size), size);
   return offset;
 }
 

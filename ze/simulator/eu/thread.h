@@ -39,7 +39,8 @@ struct Thread {
   // spoilRegisters puts garbage in every register that hardware does not set.
   void spoilRegisters(const Generation &generation, Random &random);
 
-  // start makes this the thread of that index in a group. The slot is its number among all that the GPU can hold.
+  // start makes this the thread of that index in a group. The slot is its number among all that the GPU can
+  // hold.
   void start(Surroundings &around, Group &itsGroup, unsigned index, unsigned itsSlot);
 
   // run goes on until the thread ends, waits, or has sent or branched that many times.

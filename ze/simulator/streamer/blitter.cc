@@ -66,7 +66,8 @@ void copy(Memory &memory, Rows to, Rows from, Extent extent) {
 
 void fill(Memory &memory, Rows to, Extent extent, const void *pattern, unsigned patternBytes) {
   std::vector<uint8_t> line(extent.rowBytes);
-  for (size_t done = 0; done < line.size(); done += patternBytes) std::memcpy(&line[done], pattern, patternBytes);
+  for (size_t done = 0; done < line.size(); done += patternBytes)
+    std::memcpy(&line[done], pattern, patternBytes);
   for (uint64_t row = 0; row < extent.rows; row++) memory.write(to.at(row), line.data(), line.size());
 }
 
@@ -82,7 +83,8 @@ void blitPixels(const Structure &command, const Generation &generation, Memory &
   const uint32_t top = command[xy::kDestination.top];
   const Extent extent{(std::max(command[xy::kRight], left) - left) * pixelBytes,
                       std::max(command[xy::kBottom], top) - top};
-  if (command[kOpcode] == kBlockCopy) return copy(memory, rowsOf(xy::kDestination), rowsOf(xy::kSource), extent);
+  if (command[kOpcode] == kBlockCopy)
+    return copy(memory, rowsOf(xy::kDestination), rowsOf(xy::kSource), extent);
   const std::array<uint64_t, 2> color{command.qword(xy::kColorDword), command.qword(xy::kColorDword + 2)};
   fill(memory, rowsOf(xy::kDestination), extent, color.data(), pixelBytes);
 }

@@ -41,7 +41,13 @@ enum Opcode : uint32_t {
 };
 
 constexpr uint32_t kGeneralRegisters = 16;
-enum Operand : uint32_t { kSourceA = 0x20, kSourceB = 0x21, kAccumulator = 0x31, kZeroFlag = 0x32, kCarryFlag = 0x33 };
+enum Operand : uint32_t {
+  kSourceA = 0x20,
+  kSourceB = 0x21,
+  kAccumulator = 0x31,
+  kZeroFlag = 0x32,
+  kCarryFlag = 0x33
+};
 
 uint64_t allOnesIf(bool condition) { return condition ? ~uint64_t{0} : 0; }
 

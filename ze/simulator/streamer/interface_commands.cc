@@ -95,10 +95,14 @@ T apply(uint32_t operation, uint8_t *memory, T operand) {
 }
 }  // namespace atomic
 
-uint32_t registerAt(const Structure &command, size_t dword) { return kRegisterOffset.inPlace(command.dword(dword)); }
+uint32_t registerAt(const Structure &command, size_t dword) {
+  return kRegisterOffset.inPlace(command.dword(dword));
+}
 
 bool predicateIsSet(const EngineRegisters &registers) {
-  return ((registers.read(EngineRegisters::kPredicateResult) | registers.read(EngineRegisters::kPredicateResult2)) & 1) != 0;
+  return ((registers.read(EngineRegisters::kPredicateResult) |
+           registers.read(EngineRegisters::kPredicateResult2)) &
+          1) != 0;
 }
 
 void storeData(const Structure &command, Memory &memory) {
@@ -138,7 +142,8 @@ void Streamer::executeInterfaceCommand(const Structure &command) {
     case command::kFlush:
       return signal(command[flush::kPostSync], command[flush::kAddress], command.qword(flush::kValueDword));
     case command::kLoadRegisterImmediate:
-      for (size_t i = 1; i < command.size(); i += 2) registers_.write(registerAt(command, i), command.dword(i + 1));
+      for (size_t i = 1; i < command.size(); i += 2)
+        registers_.write(registerAt(command, i), command.dword(i + 1));
       return;
     case command::kLoadRegisterMemory:
       return registers_.write(registerAt(command, 1), memory_->observe<uint32_t>(command[kRegisterMemory]));
@@ -188,10 +193,12 @@ void Streamer::setPredicate(const Structure &command) {
 
 void Streamer::waitForSemaphore(const Structure &command) {
   const uint64_t address = command[semaphore::kAddress];
-  const uint32_t value = command.isSet(semaphore::kValueIsInRegister) ? registers_.read(EngineRegisters::kGeneralPurpose)
-                                                                      : command.dword(semaphore::kValueDword);
+  const uint32_t value = command.isSet(semaphore::kValueIsInRegister)
+                             ? registers_.read(EngineRegisters::kGeneralPurpose)
+                             : command.dword(semaphore::kValueDword);
   const auto poll = [&] {
-    return command.isSet(semaphore::kPollsRegister) ? registers_.read(address) : memory_->observe<uint32_t>(address);
+    return command.isSet(semaphore::kPollsRegister) ? registers_.read(address)
+                                                    : memory_->observe<uint32_t>(address);
   };
   const Backoff backoff;
   while (!semaphore::holds(command[semaphore::kComparison], poll(), value)) {
@@ -205,7 +212,8 @@ void Streamer::waitForSemaphore(const Structure &command) {
 void Streamer::applyAtomic(const Structure &command) {
   uint64_t operand = registers_.general(0);
   if (command.isSet(atomic::kHasInlineOperand)) {
-    operand = command.dword(atomic::kOperandLowDword) | uint64_t{command.dword(atomic::kOperandHighDword)} << 32;
+    operand = command.dword(atomic::kOperandLowDword) | uint64_t{command.dword(atomic::kOperandHighDword)}
+                                                            << 32;
   }
   const bool qword = command.isSet(atomic::kIsQword);
   uint8_t *cell = memory_->at(command[atomic::kAddress], qword ? sizeof(uint64_t) : sizeof(uint32_t));

@@ -74,7 +74,8 @@ void Streamer::executePipelineCommand(const Structure &command) {
   switch (command[kOpcode]) {
     case kStateBaseAddress:
       for (const HeapField &field : kHeapFields) {
-        if (kModifyEnable.isSet(command.dword(field.address.dword))) state_.heaps.*field.heap = command[field.address];
+        if (kModifyEnable.isSet(command.dword(field.address.dword)))
+          state_.heaps.*field.heap = command[field.address];
       }
       break;
     case kBindingTablePool:
@@ -95,7 +96,8 @@ void Streamer::executePipelineCommand(const Structure &command) {
       walk(command);
       break;
     case kPipeControl:
-      signal(command[pipe_control::kPostSync], command[pipe_control::kAddress], command.qword(pipe_control::kValueDword));
+      signal(command[pipe_control::kPostSync], command[pipe_control::kAddress],
+             command.qword(pipe_control::kValueDword));
       break;
     // These concern caches, preemption, debugging and ray tracing.
     case kStatePrefetch:

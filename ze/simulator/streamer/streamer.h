@@ -15,13 +15,16 @@ namespace sim {
 class Streamer {
  public:
   enum class Work { kKernel, kBlit };
-  // A watcher is called before each kernel and each blit. It may block or throw, which is how faults are injected.
+  // A watcher is called before each kernel and each blit. It may block or throw, which is how faults are
+  // injected.
   using Watcher = std::function<void(Work)>;
 
-  Streamer(const Generation &generation, ExecutionUnits &units, const std::atomic<bool> &cancelled, Watcher watcher)
+  Streamer(const Generation &generation, ExecutionUnits &units, const std::atomic<bool> &cancelled,
+           Watcher watcher)
       : generation_(generation), units_(units), cancelled_(cancelled), watcher_(std::move(watcher)) {}
 
-  // run carries out a batch buffer. It throws DeviceFault, NotModelled or, once `cancelled` is set, Cancelled.
+  // run carries out a batch buffer. It throws DeviceFault, NotModelled or, once `cancelled` is set,
+  // Cancelled.
   void run(uint64_t address, Memory &memory);
 
  private:

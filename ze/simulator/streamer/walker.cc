@@ -31,10 +31,10 @@ struct Layout {
   Field barriers;
 };
 
-constexpr Layout kGpgpuWalker{
-    {5, 8, 11}, {7, 10, 12}, 13, {4, {15, 5}}, {6, {9, 0}}, {6, {20, 16}}, {6, {23, 22}}, {6, {21, 21}}};
-constexpr Layout kComputeWalker{
-    {10, 11, 12}, {7, 8, 9}, 5, {4, {20, 5}}, {5, {9, 0}}, {5, {20, 16}}, {5, {23, 22}}, {5, {30, 28}}};
+constexpr Layout kGpgpuWalker{{5, 8, 11},    {7, 10, 12},   13,           {4, {15, 5}}, {6, {9, 0}},
+                              {6, {20, 16}}, {6, {23, 22}}, {6, {21, 21}}};
+constexpr Layout kComputeWalker{{10, 11, 12},  {7, 8, 9},    5, {4, {20, 5}}, {5, {9, 0}}, {5, {20, 16}},
+                                {5, {23, 22}}, {5, {30, 28}}};
 
 // Only GPGPU_WALKER and its descriptor, which count data in registers.
 constexpr Field kDescriptorIndex{1, {5, 0}};
@@ -81,7 +81,8 @@ Bytes loadedPayload(const Structure &descriptor, uint64_t data, unsigned thread,
 
 void appendLocalIds(Bytes &payload, const Structure &walker, unsigned thread, unsigned width,
                     const Generation &generation) {
-  if (walker.isSet(kTileLayout) || walker[kWalkOrder] >= kWalkOrders.size()) throw NotModelled("tiled local IDs");
+  if (walker.isSet(kTileLayout) || walker[kWalkOrder] >= kWalkOrders.size())
+    throw NotModelled("tiled local IDs");
   const std::array<uint8_t, 3> &order = kWalkOrders[walker[kWalkOrder]];
   std::array<Lanes<uint16_t>, 3> ids{};
   for (unsigned lane = 0; lane < width; lane++) {
@@ -93,7 +94,8 @@ void appendLocalIds(Bytes &payload, const Structure &walker, unsigned thread, un
     }
   }
   const size_t rowBytes = std::max<size_t>(generation.registerBytes, width * sizeof(uint16_t));
-  for (unsigned axis = 0; walker[kEmittedAxes] >> axis != 0; axis++) append(payload, ids[axis].data(), rowBytes);
+  for (unsigned axis = 0; walker[kEmittedAxes] >> axis != 0; axis++)
+    append(payload, ids[axis].data(), rowBytes);
 }
 
 // Hardware gives the local IDs and some inline data. The kernel's prologue loads the rest.
@@ -114,9 +116,10 @@ Bytes emittedPayload(const Structure &walker, unsigned thread, unsigned width, c
 
 }  // namespace
 
-Launch launchOf(const Structure &walker, const ComputeState &state, const std::array<uint32_t, 3> &indirectCounts,
-                const Generation &generation, Memory &memory) {
-  if (walker.isSet(kPredicated) || walker.isSet(kPartitioned)) throw NotModelled("a predicated or partitioned walker");
+Launch launchOf(const Structure &walker, const ComputeState &state,
+                const std::array<uint32_t, 3> &indirectCounts, const Generation &generation, Memory &memory) {
+  if (walker.isSet(kPredicated) || walker.isSet(kPartitioned))
+    throw NotModelled("a predicated or partitioned walker");
   std::array<uint32_t, kDescriptorDwords> loaded{};
   Structure descriptor = walker.from(generation.interfaceDescriptorDword);
   if (!generation.computeWalker) {
@@ -136,10 +139,12 @@ Launch launchOf(const Structure &walker, const ComputeState &state, const std::a
   launch.kernelOffset = descriptor.inPlace(kKernelOffset);
   launch.indirectDataOffset = walker.inPlace(kIndirectDataOffset);
   launch.bindingTableOffset = descriptor.inPlace(layout.bindingTableOffset);
-  launch.bindingTable = (state.bindingTablePool != 0 ? state.bindingTablePool : state.heaps.surface) + launch.bindingTableOffset;
+  launch.bindingTable = (state.bindingTablePool != 0 ? state.bindingTablePool : state.heaps.surface) +
+                        launch.bindingTableOffset;
   for (size_t axis = 0; axis < indirectCounts.size(); axis++) {
     launch.firstGroup[axis] = walker.dword(layout.firstGroupDwords[axis]);
-    launch.endGroup[axis] = walker.isSet(kIndirectCounts) ? indirectCounts[axis] : walker.dword(layout.endGroupDwords[axis]);
+    launch.endGroup[axis] =
+        walker.isSet(kIndirectCounts) ? indirectCounts[axis] : walker.dword(layout.endGroupDwords[axis]);
   }
   launch.lanes = lowBits(width);
   launch.lastThreadLanes = launch.lanes & walker.dword(layout.lastThreadLanesDword);
@@ -150,8 +155,9 @@ Launch launchOf(const Structure &walker, const ComputeState &state, const std::a
 
   const uint64_t data = state.heaps.indirect + launch.indirectDataOffset;
   for (unsigned thread = 0; thread < descriptor[layout.threads]; thread++) {
-    launch.payloads.push_back(generation.computeWalker ? emittedPayload(walker, thread, width, generation)
-                                                       : loadedPayload(descriptor, data, thread, generation, memory));
+    launch.payloads.push_back(generation.computeWalker
+                                  ? emittedPayload(walker, thread, width, generation)
+                                  : loadedPayload(descriptor, data, thread, generation, memory));
   }
   return launch;
 }

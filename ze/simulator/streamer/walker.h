@@ -19,8 +19,8 @@ struct ComputeState {
 };
 
 // The counts are those in the dispatch registers, which a walker may use in place of its own.
-Launch launchOf(const Structure &walker, const ComputeState &state, const std::array<uint32_t, 3> &indirectCounts,
-                const Generation &generation, Memory &memory);
+Launch launchOf(const Structure &walker, const ComputeState &state,
+                const std::array<uint32_t, 3> &indirectCounts, const Generation &generation, Memory &memory);
 
 // postSyncOf gives the part of a COMPUTE_WALKER that says what to write once it is done.
 Structure postSyncOf(const Structure &walker, const Generation &generation);

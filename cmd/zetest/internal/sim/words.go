@@ -10,7 +10,6 @@ import (
 // These mirror ze/simulator/common/stop.h.
 const (
 	prefix           = "zetest simulator: "
-	noDecoderCode    = 69
 	notModelledCode  = 77
 	badSettingCode   = 78
 	notModelledLabel = "not modelled: "
@@ -47,6 +46,3 @@ func Lack(err error) string {
 
 // BadSetting says what is wrong with a ZETEST_SIM_ variable, if that is why a job failed, and is otherwise "".
 func BadSetting(err error) string { return reason(err, badSettingCode) }
-
-// NoDecoder says why the simulator cannot read this GPU's machine code, if that is why a job failed, and is otherwise "".
-func NoDecoder(err error) string { return reason(err, noDecoderCode) }

@@ -118,9 +118,6 @@ func (s *Stack) explain(ctx context.Context, err error) error {
 	if _, crashed := errors.AsType[*worker.Crash](err); !crashed && s.LastWords() != "" {
 		err = fmt.Errorf("%w\n%s", err, s.LastWords())
 	}
-	if lack := sim.NoDecoder(err); lack != "" {
-		err = errors.New(lack)
-	}
 	if s.Simulated != nil {
 		err = fmt.Errorf("%w\nthis simulated GPU is known to run Intel's driver %s; another release may not start on it", err, s.Target.SimDrivers())
 	}
