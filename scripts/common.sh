@@ -21,11 +21,11 @@ has_intel_gpu() {
 	[[ -e /dev/dxg ]]
 }
 
-# build DIR [CMAKE OPTION...] is quiet unless it fails.
+# build DIR [CMAKE OPTION...] is quiet unless it fails. With $only set, it builds just that target.
 build() {
 	local log
 	say "building in $1"
-	log=$(cmake -S . -B "$@" 2>&1 && cmake --build "$1" --parallel "$(nproc)" 2>&1) || {
+	log=$(cmake -S . -B "$@" 2>&1 && cmake --build "$1" --parallel "$(nproc)" --target "${only:-all}" 2>&1) || {
 		echo "$log" >&2
 		return 1
 	}

@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 			"ProductFamilyOverride=" + product, "HardwareInfoOverride=" + configuration,
 		}
 	}
+	if os.Getenv("ZETEST_SIM_GPU") != "" { // zetest exec has chosen
+		env = nil
+	}
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
 		os.Setenv(name, value)

@@ -92,8 +92,14 @@ type checkRun struct {
 // runJSON runs zetest in an empty folder, with more variables in its environment.
 func runJSON(t *testing.T, env []string, args ...string) checkRun {
 	t.Helper()
+	return runBinary(t, "zetest", env, args...)
+}
+
+// runBinary is runJSON for a given copy of zetest.
+func runBinary(t *testing.T, zetest string, env []string, args ...string) checkRun {
+	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.Command("zetest", append(args, "--format", "json")...)
+	cmd := exec.Command(zetest, append(args, "--format", "json")...)
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), t.TempDir(), &stdout, &stderr
 	run := checkRun{code: exitCode(cmd.Run()), stderr: stderr.String()}
 	if err := json.Unmarshal(stdout.Bytes(), &run.Checks); err != nil || run.Error != "" {

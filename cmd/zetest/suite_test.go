@@ -13,7 +13,7 @@ import (
 	"zetest/cmd/zetest/internal/suite"
 )
 
-// cannotExecute is every check that no driver here executes, and why.
+// cannotExecute is every check that the cpu target does not execute, and why. The simulator executes them all.
 var cannotExecute = map[string]string{
 	"block/vadd-raw-send":       "it needs an Intel GPU",
 	"subgroup/divergent-branch": "PoCL cannot shuffle under a divergent branch",

@@ -1,8 +1,9 @@
 # Install rules and CPack settings. docs/packaging.md describes the result.
 
-# The folder names are fixed, because the binary finds its driver relative to itself.
+# The folder names are fixed, because the binary finds its libraries relative to itself.
 install(PROGRAMS ${CMAKE_BINARY_DIR}/bin/zetest DESTINATION bin)
-install(FILES ${CMAKE_BINARY_DIR}/lib/zetest/libze_opencl.so DESTINATION lib/zetest)
+install(FILES ${CMAKE_BINARY_DIR}/lib/zetest/libze_opencl.so ${CMAKE_BINARY_DIR}/lib/zetest/libze_sim.so
+  DESTINATION lib/zetest)
 install(DIRECTORY ${CMAKE_SOURCE_DIR}/docs/ DESTINATION share/doc/zetest)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/recipes/ DESTINATION share/doc/zetest/examples USE_SOURCE_PERMISSIONS)
 # CMake strips only what it has linked itself.
@@ -10,7 +11,7 @@ install(CODE "
   if(CMAKE_INSTALL_DO_STRIP)
     set(prefix \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")
     execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${CMAKE_STRIP}\" -R .comment
-      \"\${prefix}/bin/zetest\" \"\${prefix}/lib/zetest/libze_opencl.so\")
+      \"\${prefix}/bin/zetest\" \"\${prefix}/lib/zetest/libze_opencl.so\" \"\${prefix}/lib/zetest/libze_sim.so\")
   endif()")
 
 # Whoever builds a package answers for it. The default is an address that cannot exist.
@@ -44,7 +45,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "validate, diagnose and benchmark an Intel
 set(CPACK_PACKAGE_DESCRIPTION
 "zetest checks that Level Zero computes correctly on each Intel GPU, names the
 cause and the fix when it does not, and measures how fast it is. It needs no
-privileges, and can judge a driver and its compiler without a GPU.")
+privileges, and can run a driver and its compiler on a simulated GPU.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 # Only the C library is needed. Left to work that out, CPack would add scripts that run ldconfig.

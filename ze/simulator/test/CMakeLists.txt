@@ -15,3 +15,4 @@ target_compile_options(ze_sim_device_test PRIVATE -O0)
 
 add_test(NAME simulator COMMAND ze_sim_test)
 add_test(NAME simulator-device COMMAND ze_sim_device_test)
+add_custom_target(simulator-tests DEPENDS ze_sim_test ze_sim_device_test)

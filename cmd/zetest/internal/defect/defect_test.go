@@ -1,0 +1,56 @@
+package defect
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"zetest/ze"
+)
+
+func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
+	intel := func(id uint32, architecture, release int) ze.Properties {
+		return ze.Properties{GPU: true, VendorID: 0x8086, DeviceID: id, IPVersion: ze.IPVersion(architecture<<22 | release<<14)}
+	}
+	arc := intel(0x56a0, 12, 55)
+	for name, c := range map[string]struct {
+		defect  *Defect
+		gpu     ze.Properties
+		version string
+		want    bool
+	}{
+		"Arc, on a driver with no IP version": {SignedDivide, intel(0x56a0, 0, 0), "1.3.24595", true},
+		"Battlemage":                          {SignedDivide, intel(0xe20b, 20, 1), "1.15.39122+14", true},
+		"Tiger Lake":                          {SignedDivide, intel(0x9a49, 12, 0), "1.15.39122", false},
+		"Ponte Vecchio":                       {SignedDivide, intel(0x0bda, 12, 60), "1.15.39122", false},
+		"a GPU of the future":                 {SignedDivide, intel(0x1234, 40, 0), "1.15.39122", false},
+		"another vendor":                      {FloorZero, ze.Properties{GPU: true, VendorID: 0x10de}, "1.3.24595", false},
+		"Intel's CPU":                         {FloorZero, ze.Properties{VendorID: 0x8086}, "1.3.24595", false},
+		"fill on 23.17":                       {FillHalfWord, arc, "1.3.26241", true},
+		"fill on 23.22":                       {FillHalfWord, arc, "1.3.26516", false},
+		"region on 23.13":                     {RegionInterior, arc, "1.3.26032", true},
+		"region on 23.17":                     {RegionInterior, arc, "1.3.26241", false},
+		"a build from source":                 {RegionInterior, arc, "1.3.0", false},
+		"a build with six digits":             {RegionInterior, arc, "1.20.100000", false},
+		"through OpenCL":                      {RegionInterior, arc, "1.4.0 (Intel(R) OpenCL Graphics 22.43.24595)", false},
+	} {
+		if got := c.defect.Affects(c.gpu, c.version); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestEachDefectIsDocumentedAndHasAdvice(t *testing.T) {
+	manual, err := os.ReadFile("../../../../docs/known-defects.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range All {
+		if !strings.Contains(string(manual), "\n### "+d.ID+"\n") {
+			t.Errorf("docs/known-defects.md has no section for %s", d.ID)
+		}
+		if text := d.Explain(); !strings.Contains(text, d.ID) || !strings.Contains(strings.ToLower(text), "upgrade") {
+			t.Errorf("got %q", text)
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/defect"
+	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/target"
+	"zetest/ze"
+)
+
+// scripts/test-latest asks for more than CI has time for.
+var (
+	simLevel = cmp.Or(os.Getenv("ZETEST_SIM_TEST_LEVEL"), "default")
+	simSeeds = strings.Split(cmp.Or(os.Getenv("ZETEST_SIM_TEST_SEEDS"), "1"), ",")
+)
+
+// simExpectations is what a healthy driver gives on each simulated GPU: the fewest passes, and
+// the checks that meet a defect of the compiler.
+var simExpectations = map[string]struct {
+	passes  int
+	defects []string
+}{
+	"tgllp": {145, []string{zeroProduct}},
+	"dg2":   {160, []string{bothSigns, zeroProduct}},
+	"pvc":   {150, []string{zeroProduct, floorSign, ceilSign}},
+	"mtl":   {160, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
+	"lnl":   {150, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
+	"bmg":   {150, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
+}
+
+const (
+	bothSigns   = "math/integer/both-signs"
+	zeroProduct = "math/integer/zero-product"
+	floorSign   = "math/floor-zero-sign/fp64"
+	ceilSign    = "math/ceil-zero-sign/fp64"
+)
+
+// expectHealthySim allows passes, the skips of what a GPU lacks, and known defects. It returns the checks that met those.
+func (r checkRun) expectHealthySim(t *testing.T) (defects []string) {
+	t.Helper()
+	r.Results = slices.DeleteFunc(slices.Clone(r.Results), busyTimer)
+	r.expectOnly(t, check.Pass, check.Skip, check.Warn)
+	for _, result := range r.Results {
+		if result.Status == check.Warn && result.KnownDefect == "" || strings.Contains(result.Detail, "simulator") {
+			t.Errorf("%s: %s: %s", result.Name, result.Status, result.Detail)
+		}
+	}
+	if !r.Simulated {
+		t.Error("the report does not say that it was simulated")
+	}
+	return r.with(check.Warn)
+}
+
+func TestSuitePassesOnEverySimulatedGPU(t *testing.T) {
+	slow(t)
+	if len(simExpectations) != len(target.SimGPUs()) {
+		t.Errorf("want expectations for each of %v", target.SimGPUs())
+	}
+	for _, gpu := range simGPUs {
+		for _, seed := range simSeeds {
+			t.Run(gpu+"/"+seed, func(t *testing.T) {
+				run := runJSON(t, nil, "all", "--target", "sim:"+gpu, "--level", simLevel, "--seed", seed)
+				met := run.expectHealthySim(t)
+				want := slices.Clone(simExpectations[gpu].defects)
+				intelGPU := ze.Properties{GPU: true, VendorID: run.Devices[0].VendorID}
+				if defect.FillHalfWord.Affects(intelGPU, run.Devices[0].DriverVersion) {
+					want = append(want, "memory/fill-half-word/compute-engine")
+				}
+				if defect.RegionInterior.Affects(intelGPU, run.Devices[0].DriverVersion) && gpu != "tgllp" { // no copy engine
+					want = append(want, "memory/region-interior/copy-engine")
+				}
+				if !slices.Equal(slices.Sorted(slices.Values(met)), slices.Sorted(slices.Values(want))) {
+					t.Errorf("known defects in %v, want them in %v", met, want)
+				}
+				passed := run.with(check.Pass)
+				if len(passed) < simExpectations[gpu].passes || !slices.Contains(passed, "block/vadd-raw-send") {
+					t.Errorf("only these pass: %v", passed)
+				}
+				t.Logf("%d pass, %d warn, %d skip, in %.1f s", len(passed), len(met), len(run.with(check.Skip)), run.Seconds)
+			})
+		}
+	}
+}
+
+func TestTwoSimulatedGPUs(t *testing.T) {
+	slow(t)
+	for _, gpu := range simGPUs {
+		run := runJSON(t, []string{"ZETEST_SIM_GPUS=2"}, "run", "usm", "multi/peer-copy", "--target", "sim:"+gpu, "--expect-devices", "2")
+		run.expectOnly(t, check.Pass)
+		if first, second := run.Devices[0], run.Devices[1]; first.UUID == second.UUID || first.PCIAddress == second.PCIAddress {
+			t.Errorf("%s: cannot tell %+v from %+v", gpu, first, second)
+		}
+	}
+}
+
+func TestSimulatedFaultsAreNoticed(t *testing.T) {
+	slow(t)
+	// One GPU for each kernel driver, if the installed driver knows one.
+	for _, gpu := range slices.DeleteFunc(slices.Clone(simGPUs), func(gpu string) bool { return gpu != "dg2" && gpu != "bmg" }) {
+		for name, want := range map[string]struct {
+			statuses []check.Status
+			words    string
+		}{
+			"hang":      {[]check.Status{check.Error, check.Error}, "deadline"},
+			"hang-copy": {[]check.Status{check.Pass, check.Error}, "deadline"},
+			"reset":     {[]check.Status{check.Error, check.NotRun}, "lost"},
+			"refuse":    {[]check.Status{check.Fail, check.Fail}, "zeCommandQueueExecuteCommandLists"},
+		} {
+			t.Run(gpu+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				run := runJSON(t, []string{"ZETEST_SIM_FAULT=" + name}, "run", "engine/every-queue", "--target", "sim:"+gpu, "--timeout", "10s")
+				if !slices.Equal(run.Statuses(), want.statuses) || run.code != 1 || !strings.Contains(run.Results[1].Detail, want.words) {
+					t.Errorf("exit code %d, results %v", run.code, run.Results)
+				}
+			})
+		}
+	}
+}
+
+// The fault driver sits between the loader and Intel's driver, on a GPU that has the defects.
+func TestAKnownDefectExcusesNothingElse(t *testing.T) {
+	slow(t)
+	for fault, names := range map[string][]string{
+		"flip-bit":           {bothSigns, zeroProduct},
+		"ignore-fill-offset": {"memory/fill-half-word/compute-engine"},
+		"truncate-copy":      {"memory/region-interior/copy-engine"},
+	} {
+		env := []string{"ZE_FAULT=" + fault, "ZE_FAULT_DRIVER=libze_intel_gpu.so.1"}
+		run := runJSON(t, env, append([]string{"run", "--target", "sim:dg2", "--driver", faultDriver}, names...)...)
+		for _, result := range run.Results {
+			if result.Status != check.Fail || result.KnownDefect != "" || strings.Contains(result.Detail, "known defect") {
+				t.Errorf("with %s: %+v", fault, result)
+			}
+		}
+	}
+}
+
+func TestBenchmarksAreVerifiedOnTheSimulator(t *testing.T) {
+	slow(t)
+	for _, gpu := range simGPUs {
+		printed, err := exec.Command("zetest", "bench", "--target", "sim:"+gpu, "--sweep", "--format", "json").Output()
+		var doc report.Benchmarks
+		if err != nil || json.Unmarshal(printed, &doc) != nil || !doc.Simulated || len(doc.Results) < 40 {
+			t.Fatalf("%s: %v\n%s", gpu, err, printed)
+		}
+		for _, b := range doc.Results {
+			lacking := b.Status == check.Skip && strings.Contains(b.Detail, "does not advertise")
+			if b.Status != check.Pass && !lacking || b.Median != nil || len(b.Samples) > 0 || b.Winner != "" || b.Peak != 0 {
+				t.Errorf("%s: want it verified and no figure, got %+v", gpu, b)
+			}
+		}
+	}
+}
+
+func TestExecPassesOnASignal(t *testing.T) {
+	t.Parallel()
+	cmd := exec.Command("zetest", "exec", "--target", "sim:tgllp", "--", "sh", "-c", "echo ready; exec sleep 60")
+	ready := must(cmd.StdoutPipe())
+	try(cmd.Start())
+	must(ready.Read(make([]byte, 1)))
+	try(cmd.Process.Signal(syscall.SIGUSR1))
+	_ = cmd.Wait() // the state says more
+	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != syscall.SIGUSR1 {
+		t.Errorf("got %v", cmd.ProcessState)
+	}
+}
+
+// The examples of ze are a Go program like any user's.
+func TestExecRunsTheExamples(t *testing.T) {
+	slow(t)
+	examples := filepath.Join(t.TempDir(), "examples")
+	if printed, err := exec.Command("go", "test", "-c", "-o", examples, "zetest/ze").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, printed)
+	}
+	for _, gpu := range simGPUs {
+		cmd := exec.Command("zetest", "exec", "--target", "sim:"+gpu, "--", examples, "-test.v", "-test.run", "^Example")
+		cmd.Dir = "../../ze"
+		if printed, err := cmd.CombinedOutput(); err != nil || bytes.Count(printed, []byte("--- PASS")) < 3 {
+			t.Errorf("%s: %v\n%s", gpu, err, printed)
+		}
+	}
+}
