@@ -56,7 +56,9 @@ Machine &Machine::get() {
 }
 
 Machine::Machine(const Settings &settings)
-    : tree_(makeTree(settings)), decoder_(settings.gpu->generation, [this](const InstructionBytes &bytes) { return disassemble(bytes); }) {
+    : tree_(makeTree(settings)), decoder_(settings.gpu->generation, [this](const InstructionBytes &bytes) {
+        return disassemble(bytes);
+      }) {
   for (unsigned i = 0; i < settings.gpuCount; i++) devices_.emplace_back(settings, decoder_);
 }
 

@@ -14,7 +14,7 @@ constexpr uint32_t kDisplayClass = 0x030000;
 constexpr uint64_t kRegistersBarBytes = 16 * kMiB;
 constexpr uint64_t kApertureBytes = 256 * kMiB;
 constexpr uint64_t kMemoryBarFlags = 0x14220c;
-constexpr unsigned kBars = 7;
+constexpr size_t kBars = 7;
 
 std::string hexDigits(uint64_t value, int digits) {
   std::array<char, sizeof "0123456789abcdef"> text{};

@@ -282,7 +282,7 @@ class DataPortMessage {
     applyAtomic(send_.thread, memory, addresses_, lanes_, atomic);
   }
 
-  static constexpr unsigned kMostPayloadRegisters = 15 + 31;
+  static constexpr size_t kMostPayloadRegisters = 15 + 31;
 
   const Send &send_;
   uint32_t descriptor_;

@@ -54,8 +54,10 @@ class Program {
 
   const Stretch &stretchAt(uint32_t ip) {
     Recent &recent = recent_[ip / kAlignment % recent_.size()];
-    if (recent.stretch == nullptr || recent.ip != ip) recent = {ip, &findStretch(ip)};
-    return *recent.stretch;
+    if (recent.stretch != nullptr && recent.ip == ip) return *recent.stretch;
+    const Stretch &stretch = findStretch(ip);
+    recent = {ip, &stretch};
+    return stretch;
   }
 
  private:

@@ -219,7 +219,7 @@ TEST(deviceRefusesABadSetting) {
            {"dg2", "2x", "", "from 1 to 16"},
            {"dg2", "", "melt", "one of: hang hang-copy reset refuse"}}) {
     simulate(gpu, count, fault);
-    const harness::Outcome outcome = harness::inChild([] { access("/dev/dri", F_OK); });
+    const harness::Outcome outcome = harness::inChild([] { EXPECT(access("/dev/dri", F_OK) == 0); });
     EXPECT(WEXITSTATUS(outcome.status) == 78 && outcome.said(words));
   }
 }
@@ -234,8 +234,8 @@ TEST(deviceSharesABufferWithAnother) {
   const uint32_t *shared = second.map(prime.handle);
   // A mapping outlives its handle.
   drm_gem_close close{first.buffer, 0};
-  EXPECT(call(first.fd, DRM_IOCTL_GEM_CLOSE, close) == 0 &&
-         call(first.fd, DRM_IOCTL_GEM_CLOSE, close) == ENOENT);
+  EXPECT(call(first.fd, DRM_IOCTL_GEM_CLOSE, close) == 0);
+  EXPECT(call(first.fd, DRM_IOCTL_GEM_CLOSE, close) == ENOENT);
   first.page[kOut] = 5;
   EXPECT(observe(shared) == 5);
 }
