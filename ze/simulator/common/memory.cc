@@ -7,29 +7,17 @@
 namespace sim {
 
 Window Memory::lookUp(uint64_t address) {
-  for (const Mapping &mapping : known_) {
-    if (mapping.window.holds(address, 1)) return mapping.window;
-  }
-  const std::optional<Mapping> mapping = space_.find(address);
-  if (!mapping) throw DeviceFault("nothing is mapped at " + hex(address));
+  // Addresses come both with and without their sign extended.
+  const uint64_t upperBits = address & ~lowBits(kAddressBits);
+  std::optional<Mapping> mapping = space_.find(address - upperBits);
+  if (!mapping) throw DeviceFault("nothing is mapped at " + hex(address - upperBits));
+  mapping->window.start += upperBits;
   known_.push_back(*mapping);
   return mapping->window;
 }
 
-Window Memory::window(uint64_t address) {
-  // Addresses come both with and without their sign extended.
-  const uint64_t upperBits = address & ~lowBits(kAddressBits);
-  Window found = lookUp(address - upperBits);
-  found.start += upperBits;
-  return found;
-}
-
-uint8_t *Memory::at(uint64_t address, uint64_t size) {
-  const Window found = window(address);
-  if (!found.holds(address, size)) {
-    throw DeviceFault(std::to_string(size) + " bytes at " + hex(address) + " run past their mapping");
-  }
-  return found.at(address);
+void Memory::refuse(uint64_t address, uint64_t size) {
+  throw DeviceFault(std::to_string(size) + " bytes at " + hex(address) + " run past their mapping");
 }
 
 template <class Visit>

@@ -18,10 +18,19 @@ class Memory {
   void forget() { known_.clear(); }
 
   // window gives the whole mapping that holds an address. Its start keeps the address's upper bits.
-  Window window(uint64_t address);
+  Window window(uint64_t address) {
+    for (const Mapping &mapping : known_) {
+      if (address - mapping.window.start < mapping.window.size) return mapping.window;
+    }
+    return lookUp(address);
+  }
 
   // at gives bytes that must lie in one mapping.
-  uint8_t *at(uint64_t address, uint64_t size);
+  uint8_t *at(uint64_t address, uint64_t size) {
+    const Window found = window(address);
+    if (!found.holds(address, size)) refuse(address, size);
+    return found.at(address);
+  }
 
   // These may cross from one mapping into the next.
   void read(uint64_t address, void *to, uint64_t size);
@@ -40,6 +49,7 @@ class Memory {
 
  private:
   Window lookUp(uint64_t address);
+  [[noreturn]] static void refuse(uint64_t address, uint64_t size);
   template <class Visit>
   void eachPiece(uint64_t address, uint64_t size, Visit visit);
 

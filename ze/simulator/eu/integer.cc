@@ -134,6 +134,28 @@ void writeAccumulator(Thread &thread, const Operand &accumulator, LaneMask lanes
   });
 }
 
+// Every 32-bit multiplication begins so.
+template <unsigned kCount>
+SIM_HOT void executeProductToAccumulator(Thread &thread, const Instruction &instruction, LaneMask lanes) {
+  Values<Wide, kCount> values(thread, instruction);
+  values.compute([](Wide a, Wide b) { return a * b; });
+  const Operand &accumulator = instruction.destination;
+  if (lanes != lowBits(values.count())) return writeAccumulator(thread, accumulator, lanes, values.result);
+  uint8_t *low = &thread.registers[accumulator.offset];
+  uint8_t *high = low + reg::kAccumulatorBytes;
+  eachLane(values.count(), [&](size_t i) { store<uint32_t>(low + i * sizeof(uint32_t), values.result[i]); });
+  eachLane(values.count(),
+           [&](size_t i) { store<uint32_t>(high + i * sizeof(uint32_t), values.result[i] >> 32); });
+}
+
+bool isProductToAccumulator(const Instruction &instruction) {
+  const Operand &destination = instruction.destination;
+  const bool wholeBatches = instruction.laneCount % kBatchLanes == 0 && destination.region == Region::kPacked;
+  return instruction.opcode == Opcode::kMul && destination.file == File::kAccumulator &&
+         bytesOf(destination.type) == sizeof(uint32_t) && (instruction.laneCount == 1 || wholeBatches) &&
+         !instruction.saturate && !instruction.setsFlags() && !instruction.writesAccumulator;
+}
+
 // A source that is the accumulator has been read as dwords. This gives it its upper halves.
 void widenAccumulator(const Thread &thread, const Operand &accumulator, unsigned count, Lanes<Wide> &values) {
   if (bytesOf(accumulator.type) != sizeof(uint32_t)) return;
@@ -298,6 +320,10 @@ void prepareInteger(Instruction &instruction) {
       destination.file != File::kAccumulator && !instruction.writesAccumulator && !instruction.saturate;
   if (opcode == Opcode::kCmp) {
     prepareComparison(instruction);
+  } else if (isProductToAccumulator(instruction)) {
+    chooseAccessors<Wide>(instruction);
+    instruction.execute =
+        withLaneCount(instruction, [](auto count) -> Handler { return executeProductToAccumulator<count>; });
   } else if (!wraps(instruction) || !onlyWrites) {
     chooseAccessors<Wide>(instruction);
     instruction.execute = executeWide;

@@ -60,6 +60,9 @@ void prepareArithmetic(Instruction &instruction, const Generation &generation) {
     instruction.sourceCount = 3;
   }
 
+  // The compiler writes to null to wait for a message, which here has always arrived.
+  if (destination.file == File::kNull && !instruction.setsFlags() && !usesAccumulator(instruction)) return;
+
   if (isFloat(instruction.sources[0].type)) {
     prepareFloat(instruction);
   } else if (isFloat(destination.type)) {

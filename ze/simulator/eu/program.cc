@@ -27,7 +27,11 @@ const Program::Stretch &Program::findStretch(uint32_t ip) {
     InstructionBytes bytes;
     memory_.read(base_ + ip + stretch.bytes, bytes.data(), bytes.size());
     const Instruction &instruction = decoder_.decode(bytes);
-    if (instruction.opcode != Opcode::kNop) stretch.steps.push_back({&instruction, stretch.bytes});
+    if (instruction.execute != nullptr) {
+      const LaneMask forced = instruction.noMask ? instruction.lanes : 0;
+      stretch.steps.push_back({instruction.execute, &instruction, ip + stretch.bytes, instruction.lanes,
+                               forced, instruction.firstChannel, instruction.masksByPredicate});
+    }
     stretch.bytes += instruction.bytes;
     ended = instruction.endsTurn;
   }

@@ -38,13 +38,20 @@ class Decoder {
 // decoded only when reached, since what follows a kernel in memory is not code.
 class Program {
  public:
+  // Step is an instruction at an address. What it takes to start one is copied here, to share cache lines.
+  struct Step {
+    Handler execute;
+    const Instruction *instruction;
+    uint32_t ip;
+    LaneMask lanes;
+    LaneMask forcedLanes;  // those that run even on a disabled channel
+    uint8_t firstChannel;
+    bool masksByPredicate;
+  };
+
   // Stretch is the instructions up to and including the next one that ends a turn, less those that do
   // nothing.
   struct Stretch {
-    struct Step {
-      const Instruction *instruction;
-      uint32_t offset;
-    };
     std::vector<Step> steps;
     uint32_t bytes = 0;
   };

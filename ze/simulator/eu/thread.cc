@@ -119,21 +119,18 @@ void Thread::run(unsigned turns) {
   for (; turns > 0 && state == State::kReady; turns--) {
     // Only the last instruction of a stretch can branch.
     const Program::Stretch &stretch = program.stretchAt(nextIp);
-    const uint32_t start = nextIp;
-    nextIp = start + stretch.bytes;
-    for (const auto &[instruction, offset] : stretch.steps) {
-      setDword(reg::kInstruction, start + offset);
-      execute(*instruction);
-    }
+    nextIp += stretch.bytes;
+    for (const Program::Step &step : stretch.steps) execute(step);
   }
 }
 
-inline void Thread::execute(const Instruction &instruction) {
-  LaneMask lanes = instruction.lanes;
-  if (!instruction.noMask) lanes &= enabled() >> instruction.firstChannel;
-  if (instruction.masksByPredicate) lanes &= predicated(instruction);
+inline void Thread::execute(const Program::Step &step) {
+  const Instruction &instruction = *step.instruction;
+  setDword(reg::kInstruction, step.ip);
+  LaneMask lanes = step.lanes & (step.forcedLanes | enabled() >> step.firstChannel);
+  if (step.masksByPredicate) lanes &= predicated(instruction);
   try {
-    if (lanes != 0 || instruction.endsTurn) instruction.execute(*this, instruction, lanes);
+    if (lanes != 0 || instruction.endsTurn) step.execute(*this, instruction, lanes);
   } catch (const DeviceFault &fault) {
     throw DeviceFault(std::string(fault.what()) + ", in: " + instruction.text);
   } catch (const NotModelled &lack) {

@@ -78,7 +78,7 @@ struct Thread {
   LaneMask callMask = 0;  // the channels that are in the current function
 
  private:
-  void execute(const Instruction &instruction);
+  void execute(const Program::Step &step);
 };
 
 }  // namespace sim
