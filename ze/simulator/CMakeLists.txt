@@ -19,12 +19,24 @@ set_target_properties(sim_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIB
 target_include_directories(sim_core PUBLIC .)
 # The host's arithmetic stands in for the GPU's: in any rounding mode, and never fused behind our back.
 target_compile_options(sim_core PRIVATE -frounding-math -ffp-contract=off -fno-math-errno)
+# Only the small unit tests run under sanitizers, so these builds are made to be quick and not to run quickly.
+if(ZETEST_SANITIZE OR ZETEST_SANITIZE_THREADS)
+  set_target_properties(sim_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources sim_core SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  target_compile_options(sim_core PRIVATE -O0)
+endif()
 target_link_libraries(sim_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(ze_sim SHARED device/descriptor_hooks.cc device/folder_hooks.cc device/path_hooks.cc
   device/worker_calls.cc device/yield_hook.cc)
 zetest_library_settings(ze_sim ${CMAKE_BINARY_DIR}/lib/zetest ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(ze_sim PRIVATE sim_core)
+# A hook that calls another must reach ours. A sanitizer's fstat calls __fxstat, and the two would never end.
+target_compile_options(ze_sim PRIVATE -fno-semantic-interposition)
 # On x86-64 these are other names for the same calls.
 foreach(alias IN ITEMS mmap64=mmap fstat64=fstat __fxstat64=__fxstat open64=open __open_2=open __open64_2=open
     openat64=openat fopen64=fopen stat64=stat __xstat64=__xstat lstat64=lstat __realpath_chk=realpath

@@ -34,7 +34,7 @@ constexpr Bits kScratchOffset{11, 0};   // in hwords
 
 // The header is one register. For scratch it is a copy of r0.
 constexpr Field kBlockOffset{2, {31, 0}};
-constexpr Field kScratchSize{3, {3, 0}};
+constexpr Field kHeaderScratchSize{3, {3, 0}};
 constexpr Field kBufferBase{5, {31, 10}};
 
 constexpr unsigned kHwordBytes = 32;
@@ -47,7 +47,7 @@ enum Port0Type : uint32_t {
   kOwordBlockRead = 0x00,
   kDwordAlignedBlockRead = 0x01,
   kByteGather = 0x04,
-  kFence = 0x07,
+  kMemoryFence = 0x07,
   kOwordBlockWrite = 0x08,
   kByteScatter = 0x0c,
 };
@@ -121,7 +121,7 @@ class DataPortMessage {
       case kByteScatter:
         takeAddresses(sizeof(uint32_t), kByteIsSimd16.isSet(descriptor_));
         return bytes(storesIf(type == kByteScatter), surface());
-      case kFence:
+      case kMemoryFence:
         return fence();
       default:
         throw NotModelled("message " + hex(type) + " of data port 0");
@@ -217,7 +217,7 @@ class DataPortMessage {
                                 heaps.surface + uint64_t{header()[kBufferBase]} * kSurfaceStateBytes);
     }
     return Surface::bounded(send_.thread, heaps.general + header().inPlace(kBufferBase),
-                            kKiB << header()[kScratchSize], "scratch");
+                            kKiB << header()[kHeaderScratchSize], "scratch");
   }
 
   void block(Direction direction, Surface memory, uint64_t address, unsigned alignment) {

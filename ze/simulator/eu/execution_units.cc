@@ -13,39 +13,45 @@ namespace {
 // A launch gets another host thread each time that it has lasted about as long as starting one takes.
 constexpr unsigned kTurnsPerHelper = 256;
 
+}  // namespace
+
 // LongRun marks, while it lives, a launch that could use every core.
 class LongRun {
  public:
-  LongRun() { all().count++; }
+  LongRun() {
+    const std::lock_guard lock(waiters().mutex);
+    count_++;
+  }
   LongRun(const LongRun &) = delete;
   LongRun &operator=(const LongRun &) = delete;
   ~LongRun() {
-    const std::lock_guard lock(all().mutex);
-    all().count--;
-    all().ended.notify_all();
+    const std::lock_guard lock(waiters().mutex);
+    count_--;
+    waiters().ended.notify_all();
   }
 
+  // This must not allocate: an allocator yields while it holds its locks, as LeakSanitizer does at exit.
+  // So it touches the waiters only once a run has made them.
   static bool sleepDuringAny() {
-    if (all().count == 0) return false;
-    std::unique_lock lock(all().mutex);
-    all().ended.wait_for(lock, std::chrono::milliseconds(2), [] { return all().count == 0; });
+    if (count_ == 0) return false;
+    std::unique_lock lock(waiters().mutex);
+    waiters().ended.wait_for(lock, std::chrono::milliseconds(2), [] { return count_ == 0; });
     return true;
   }
 
  private:
-  struct All {
-    std::atomic<unsigned> count{0};
+  struct Waiters {
     std::mutex mutex;
     std::condition_variable ended;
   };
 
-  static All &all() {
-    static auto *all = new All();  // never destroyed, as launches may outlast main
-    return *all;
+  static Waiters &waiters() {
+    static auto *waiters = new Waiters();  // never destroyed, as launches may outlast main
+    return *waiters;
   }
-};
 
-}  // namespace
+  static inline std::atomic<unsigned> count_{0};
+};
 
 // Run is one launch in progress.
 class ExecutionUnits::Run {

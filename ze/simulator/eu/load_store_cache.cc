@@ -18,7 +18,7 @@ constexpr Bits kComponentMask{15, 12};  // in place of those two, for the quad o
 constexpr Bits kAddressType{30, 29};
 
 // The extended descriptor. Where the offset is depends on the address type.
-constexpr Bits kBindingTableIndex{31, 24};
+constexpr Bits kExtendedTableIndex{31, 24};
 constexpr Bits kSurfaceStateOffset{31, 6};
 constexpr Bits kFlatOffset{31, 12};
 constexpr Bits kBoundOffset{23, 12};
@@ -108,7 +108,7 @@ Surface surfaceOf(const Send &send) {
     case kState:
       return Surface::described(thread, heaps.surface + kSurfaceStateOffset.inPlace(send.extended));
     default:
-      return Surface::bound(thread, kBindingTableIndex.of(send.extended));
+      return Surface::bound(thread, kExtendedTableIndex.of(send.extended));
   }
 }
 

@@ -17,8 +17,6 @@ constexpr uint32_t kSignalBarrier = 4;
 
 // The third dword of a barrier's payload, from DG2 on.
 constexpr unsigned kBarrierDword = 2;
-constexpr Bits kBarrierProducers{23, 16};
-constexpr Bits kBarrierConsumers{31, 24};
 
 uint32_t valueOf(const Thread &thread, const Descriptor &descriptor) {
   return descriptor.registerOffset ? thread.dword(*descriptor.registerOffset) : descriptor.constant;

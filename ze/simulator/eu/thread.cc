@@ -17,8 +17,6 @@ enum HeaderDword : unsigned {
   kGroupZ = 7,
 };
 constexpr Bits kThreadIndex{7, 0};
-constexpr Bits kBarrierProducers{23, 16};
-constexpr Bits kBarrierConsumers{31, 24};
 
 constexpr unsigned kThreadsPerMessageId = 64;
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/bits.h"
 #include "common/memory.h"
 #include "common/random.h"
 #include "eu/instruction.h"
@@ -13,6 +14,10 @@
 #include "eu/registers.h"
 
 namespace sim {
+
+// How many threads meet at a barrier. A thread's header gives these, and its barrier message gives them back.
+constexpr Bits kBarrierProducers{23, 16};
+constexpr Bits kBarrierConsumers{31, 24};
 
 // Surroundings are shared by the threads that one host thread runs for one launch.
 struct Surroundings {

@@ -9,8 +9,13 @@
 namespace sim {
 namespace {
 
-constexpr Field kOpcode{0, {28, 22}};
-enum Opcode : uint32_t { kBlockCopy = 0x41, kFastColorFill = 0x44, kMemoryCopy = 0x5a, kMemorySet = 0x5b };
+constexpr Field kBlitOpcode{0, {28, 22}};
+enum BlitOpcode : uint32_t {
+  kBlockCopy = 0x41,
+  kFastColorFill = 0x44,
+  kMemoryCopy = 0x5a,
+  kMemorySet = 0x5b
+};
 
 // XY_BLOCK_COPY_BLT and XY_FAST_COLOR_BLT, which count in pixels.
 namespace xy {
@@ -83,7 +88,7 @@ void blitPixels(const Structure &command, const Generation &generation, Memory &
   const uint32_t top = command[xy::kDestination.top];
   const Extent extent{(std::max(command[xy::kRight], left) - left) * pixelBytes,
                       std::max(command[xy::kBottom], top) - top};
-  if (command[kOpcode] == kBlockCopy)
+  if (command[kBlitOpcode] == kBlockCopy)
     return copy(memory, rowsOf(xy::kDestination), rowsOf(xy::kSource), extent);
   const std::array<uint64_t, 2> color{command.qword(xy::kColorDword), command.qword(xy::kColorDword + 2)};
   fill(memory, rowsOf(xy::kDestination), extent, color.data(), pixelBytes);
@@ -91,7 +96,7 @@ void blitPixels(const Structure &command, const Generation &generation, Memory &
 
 void blitBytes(const Structure &command, Memory &memory) {
   Extent extent{command[mem::kWidth] + 1, command.isSet(mem::kIsMatrix) ? command[mem::kHeight] + 1 : 1};
-  if (command[kOpcode] == kMemoryCopy) {
+  if (command[kBlitOpcode] == kMemoryCopy) {
     if (command.isSet(mem::kCopyCountsPages)) extent.rowBytes *= mem::kPageBytes;
     const Rows to{command[mem::kCopyDestination], command[mem::kCopyDestinationPitch] + 1};
     const Rows from{command[mem::kCopySource], command[mem::kCopySourcePitch] + 1};
@@ -105,7 +110,7 @@ void blitBytes(const Structure &command, Memory &memory) {
 }  // namespace
 
 void blit(const Structure &command, const Generation &generation, Memory &memory) {
-  switch (command[kOpcode]) {
+  switch (command[kBlitOpcode]) {
     case kBlockCopy:
     case kFastColorFill:
       return blitPixels(command, generation, memory);
@@ -113,7 +118,7 @@ void blit(const Structure &command, const Generation &generation, Memory &memory
     case kMemorySet:
       return blitBytes(command, memory);
     default:
-      throw NotModelled("blitter command " + hex(command[kOpcode]));
+      throw NotModelled("blitter command " + hex(command[kBlitOpcode]));
   }
 }
 

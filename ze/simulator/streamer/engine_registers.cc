@@ -15,11 +15,11 @@ constexpr uint32_t kContextTimestamp = 0x23a8;
 constexpr uint32_t kQueueTimestamp = 0x24c0;
 
 // An instruction of MI_MATH.
-constexpr Bits kOpcode{31, 20};
+constexpr Bits kMathOpcode{31, 20};
 constexpr Bits kFirstOperand{19, 10};
 constexpr Bits kSecondOperand{9, 0};
 
-enum Opcode : uint32_t {
+enum MathOpcode : uint32_t {
   kNothing = 0x000,
   kFenceReads = 0x001,
   kFenceWrites = 0x002,
@@ -41,7 +41,7 @@ enum Opcode : uint32_t {
 };
 
 constexpr uint32_t kGeneralRegisters = 16;
-enum Operand : uint32_t {
+enum MathOperand : uint32_t {
   kSourceA = 0x20,
   kSourceB = 0x21,
   kAccumulator = 0x31,
@@ -123,7 +123,7 @@ void EngineRegisters::combine(uint32_t opcode) {
 
 void EngineRegisters::calculate(const Structure &instructions, Memory &memory) {
   for (size_t i = 0; i < instructions.size(); i++) {
-    const uint32_t opcode = kOpcode.of(instructions.dword(i));
+    const uint32_t opcode = kMathOpcode.of(instructions.dword(i));
     const uint32_t first = kFirstOperand.of(instructions.dword(i));
     const uint32_t second = kSecondOperand.of(instructions.dword(i));
     switch (opcode) {

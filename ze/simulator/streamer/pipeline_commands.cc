@@ -7,8 +7,8 @@
 namespace sim {
 namespace {
 
-constexpr Field kOpcode{0, {31, 16}};
-enum Opcode : uint32_t {
+constexpr Field kPipelineOpcode{0, {31, 16}};
+enum PipelineOpcode : uint32_t {
   kStatePrefetch = 0x6003,
   kStateBaseAddress = 0x6101,
   kStateSip = 0x6102,
@@ -71,7 +71,7 @@ void writeTimestamps(Memory &memory, uint64_t address, uint64_t start, uint64_t 
 }  // namespace
 
 void Streamer::executePipelineCommand(const Structure &command) {
-  switch (command[kOpcode]) {
+  switch (command[kPipelineOpcode]) {
     case kStateBaseAddress:
       for (const HeapField &field : kHeapFields) {
         if (kModifyEnable.isSet(command.dword(field.address.dword)))
@@ -90,7 +90,7 @@ void Streamer::executePipelineCommand(const Structure &command) {
       break;
     case kGpgpuWalker:
     case kComputeWalker:
-      if ((command[kOpcode] == kComputeWalker) != generation_.computeWalker) {
+      if ((command[kPipelineOpcode] == kComputeWalker) != generation_.computeWalker) {
         throw DeviceFault("a walker of another generation");
       }
       walk(command);
@@ -111,7 +111,7 @@ void Streamer::executePipelineCommand(const Structure &command) {
     case kMediaStateFlush:
       break;
     default:
-      throw NotModelled("pipeline command " + hex(command[kOpcode]));
+      throw NotModelled("pipeline command " + hex(command[kPipelineOpcode]));
   }
 }
 

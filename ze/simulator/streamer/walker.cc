@@ -31,10 +31,10 @@ struct Layout {
   Field barriers;
 };
 
-constexpr Layout kGpgpuWalker{{5, 8, 11},    {7, 10, 12},   13,           {4, {15, 5}}, {6, {9, 0}},
-                              {6, {20, 16}}, {6, {23, 22}}, {6, {21, 21}}};
-constexpr Layout kComputeWalker{{10, 11, 12},  {7, 8, 9},    5, {4, {20, 5}}, {5, {9, 0}}, {5, {20, 16}},
-                                {5, {23, 22}}, {5, {30, 28}}};
+constexpr Layout kGpgpuWalkerLayout{{5, 8, 11},    {7, 10, 12},   13,           {4, {15, 5}}, {6, {9, 0}},
+                                    {6, {20, 16}}, {6, {23, 22}}, {6, {21, 21}}};
+constexpr Layout kComputeWalkerLayout{
+    {10, 11, 12}, {7, 8, 9}, 5, {4, {20, 5}}, {5, {9, 0}}, {5, {20, 16}}, {5, {23, 22}}, {5, {30, 28}}};
 
 // Only GPGPU_WALKER and its descriptor, which count data in registers.
 constexpr Field kDescriptorIndex{1, {5, 0}};
@@ -127,7 +127,7 @@ Launch launchOf(const Structure &walker, const ComputeState &state,
     memory.read(table + walker[kDescriptorIndex] * sizeof loaded, loaded.data(), sizeof loaded);
     descriptor = Structure(loaded.data(), loaded.size());
   }
-  const Layout &layout = generation.computeWalker ? kComputeWalker : kGpgpuWalker;
+  const Layout &layout = generation.computeWalker ? kComputeWalkerLayout : kGpgpuWalkerLayout;
   const unsigned width = 8U << walker[kSimdSize];
   if (width > kMostLanes || descriptor[layout.localSize] >= kLocalKiB.size()) {
     throw DeviceFault("a walker with a reserved SIMD width or size of local memory");

@@ -9,10 +9,12 @@ zetest_cxx_settings(ze_sim_device_test)
 target_include_directories(ze_sim_device_test PRIVATE ..)
 target_link_libraries(ze_sim_device_test PRIVATE ze_sim ze_test_runner)
 
-# The tests' own code needs no speed, and builds sooner without.
+# The tests' own code needs no speed, and builds sooner without, and as one unit.
+set_target_properties(ze_sim_test PROPERTIES UNITY_BUILD ON)
 target_compile_options(ze_sim_test PRIVATE -O0)
 target_compile_options(ze_sim_device_test PRIVATE -O0)
 
 add_test(NAME simulator COMMAND ze_sim_test)
 add_test(NAME simulator-device COMMAND ze_sim_device_test)
+set_tests_properties(simulator simulator-device PROPERTIES TIMEOUT 120) # a deadlock must not stall CI
 add_custom_target(simulator-tests DEPENDS ze_sim_test ze_sim_device_test)

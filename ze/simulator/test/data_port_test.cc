@@ -4,9 +4,6 @@
 namespace sim::test {
 namespace {
 
-constexpr uint64_t kBuffer = 0x1000;
-constexpr uint64_t kAt = Bench::kData + kBuffer;
-
 // Binding table entry 1 is a buffer that holds 100, 101 and so on.
 struct PortRig : Rig {
   explicit PortRig(std::string_view gpu = "tgllp") : Rig(gpu) {

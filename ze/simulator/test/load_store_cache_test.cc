@@ -4,9 +4,6 @@
 namespace sim::test {
 namespace {
 
-constexpr uint64_t kBuffer = 0x1000;
-constexpr uint64_t kAt = Bench::kData + kBuffer;
-
 // The buffer holds 100, 101 and so on.
 struct BufferRig : Rig {
   explicit BufferRig(std::string_view gpu = "dg2") : Rig(gpu) { poke(kBuffer, sequence(128, 100U, 1U)); }

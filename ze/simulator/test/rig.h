@@ -110,6 +110,10 @@ class Rig : public Bench {
   uint8_t *general(size_t number) { return &thread->registers[number * gpu.generation.registerBytes]; }
 };
 
+// Where the tests of messages keep their buffer: its offset in the data, and its address.
+constexpr uint64_t kBuffer = 0x1000;
+constexpr uint64_t kAt = Bench::kData + kBuffer;
+
 // sequence gives count values that start at first and go up by step.
 template <class T = uint32_t>
 std::vector<T> sequence(size_t count, T first, T step) {
