@@ -2,6 +2,7 @@
 // All of them exist in loader 1.8. Included once per definition of CALL.
 // clang-format off
 CALL(zeInit, (ze_init_flags_t a), (a))
+CALL(zelLoaderTranslateHandle, (zel_handle_type_t a, void *b, void **c), (a, b, c))
 CALL(zeDriverGet, (uint32_t *a, ze_driver_handle_t *b), (a, b))
 CALL(zeDriverGetApiVersion, (ze_driver_handle_t a, ze_api_version_t *b), (a, b))
 CALL(zeDriverGetProperties, (ze_driver_handle_t a, ze_driver_properties_t *b), (a, b))

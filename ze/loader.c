@@ -56,9 +56,16 @@ void goze_move(void *dst, const void *src, size_t size, bool migrates) {
 }
 
 ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char *text, size_t *size) {
+  // With two driver libraries the loader wraps handles. This call bypasses it, so nothing would unwrap
+  // this one, and Intel's drivers 24.22 to 25.27 would crash.
+  void *unwrapped = NULL;
+  ze_result_t result = dl_zelLoaderTranslateHandle(ZEL_HANDLE_DRIVER, driver, &unwrapped);
+  if (result != ZE_RESULT_SUCCESS) return result;
+  if (!unwrapped) return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
+
   ze_result_t (*get)(ze_driver_handle_t, char *, size_t *) = NULL;
   *(void **)&get = function;
-  return get(driver, text, size);
+  return get(unwrapped, text, size);
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr)

@@ -1,6 +1,7 @@
 // Level Zero reached through dlopen: dl_zeFoo calls the loader's zeFoo.
 #pragma once
 
+#include <level_zero/loader/ze_loader.h>
 #include <level_zero/ze_api.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ void goze_repair_signals(void);
 // memmove, for memory that may migrate when it is touched.
 void goze_move(void *dst, const void *src, size_t size, bool migrates);
 
-// Intel's zeIntelGetDriverVersionString, called through its address.
+// Calls Intel's zeIntelGetDriverVersionString through its address. `driver` is the loader's handle.
 ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char *text, size_t *size);
 
 // A launch, laid out so that Go fills it in place and passes one pointer that cgo need not check.

@@ -12,50 +12,91 @@ import (
 	"zetest/ze"
 )
 
+// childVariable marks a process that inChild started, whose environment is already chosen.
+const childVariable = "ZE_TEST_CHILD"
+
+var (
+	buildFolder   = must(filepath.Abs(cmp.Or(os.Getenv("ZETEST_BUILD"), "../build")))
+	openCLLibrary = filepath.Join(buildFolder, "lib/zetest/libze_opencl.so")
+	faultLibrary  = filepath.Join(buildFolder, "test/libze_fault.so")
+
+	dataHome = cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local/share"))
+	// setupFolder holds what scripts/setup installs.
+	setupFolder = filepath.Join(dataHome, "zetest")
+)
+
 // The first zeInit of a process is final, so the driver is chosen here: the strict OpenCL-backed
-// one that CMake built, or Intel's with no hardware for the benchmarks and for onDry's children.
+// one that CMake built, or Intel's with no hardware for the benchmarks.
 func TestMain(m *testing.M) {
 	try(flag.Set("rapid.seed", "1"))
 	flag.Parse()
-	build, _ := filepath.Abs(cmp.Or(os.Getenv("ZETEST_BUILD"), "../build"))
-	env := []string{
-		"ZE_ENABLE_ALT_DRIVERS=" + filepath.Join(build, "lib/zetest/libze_opencl.so"), "ZE_OPENCL_STRICT=1",
-		"ZE_OPENCL_VENDORS=" + filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("HOME")+"/.local/share"), "zetest/pocl/etc/OpenCL/vendors"),
-	}
+
+	environment := strictDriver()
 	if flag.Lookup("test.bench").Value.String() != "" {
-		os.Setenv(dryVariable, "tgllp 1x6x16")
+		environment = dryDriver("tgllp", "1x6x16")
 		try(flag.Set("test.run", "^$"))
 	}
-	if product, configuration, dry := strings.Cut(os.Getenv(dryVariable), " "); dry {
-		env = []string{
-			"ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1", "NEOReadDebugKeys=1", "SetCommandStreamReceiver=1", "NEO_CACHE_PERSISTENT=0",
-			"AUBDumpCaptureFileName=/dev/null", "UseAubStream=0", "UseExternalAllocatorForSshAndDsh=0",
-			"ProductFamilyOverride=" + product, "HardwareInfoOverride=" + configuration,
+	chosenByExec := os.Getenv("ZETEST_SIM_GPU") != ""
+	if !chosenByExec && !isChild() {
+		for _, pair := range environment {
+			name, value, _ := strings.Cut(pair, "=")
+			try(os.Setenv(name, value))
 		}
-	}
-	if os.Getenv("ZETEST_SIM_GPU") != "" { // zetest exec has chosen
-		env = nil
-	}
-	for _, pair := range env {
-		name, value, _ := strings.Cut(pair, "=")
-		os.Setenv(name, value)
 	}
 	m.Run()
 }
 
-const dryVariable = "ZE_TEST_DRY"
+// strictDriver is the environment for the OpenCL-backed driver in strict mode, where it has two devices.
+func strictDriver() []string {
+	return []string{
+		"ZE_ENABLE_ALT_DRIVERS=" + openCLLibrary,
+		"ZE_OPENCL_STRICT=1",
+		"ZE_OPENCL_VENDORS=" + filepath.Join(setupFolder, "pocl/etc/OpenCL/vendors"),
+	}
+}
 
-// onDry runs the test again in a process with Intel's driver, and reports whether this is that process.
-func onDry(t *testing.T) bool {
-	if os.Getenv(dryVariable) != "" {
+// dryDriver is the environment for Intel's driver with no hardware, where it accepts work but runs none.
+func dryDriver(product, configuration string) []string {
+	return []string{
+		"ZE_ENABLE_ALT_DRIVERS=libze_intel_gpu.so.1",
+		"NEOReadDebugKeys=1",
+		"SetCommandStreamReceiver=1",
+		"NEO_CACHE_PERSISTENT=0",
+		"AUBDumpCaptureFileName=/dev/null",
+		"UseAubStream=0",
+		"UseExternalAllocatorForSshAndDsh=0",
+		"ProductFamilyOverride=" + product,
+		"HardwareInfoOverride=" + configuration,
+	}
+}
+
+func isChild() bool { return os.Getenv(childVariable) != "" }
+
+// inChild runs the test again in a process with more variables, and reports whether this is that process.
+// Of two values for one variable, the later wins.
+func inChild(t *testing.T, environment ...string) bool {
+	t.Helper()
+	if isChild() {
 		return true
 	}
-	child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), dryVariable+"=acm-g10 8x4x16")
-	if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
-		t.Errorf("on Intel's driver: %v\n%s", err, out)
+	pattern := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
+	child := exec.Command(os.Args[0], "-test.v", "-test.run="+pattern)
+	child.Env = append(os.Environ(), childVariable+"=1")
+	child.Env = append(child.Env, environment...)
+	output, err := child.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()+" ") {
+		t.Errorf("in a process of its own: %v\n%s", err, output)
 	}
 	return false
+}
+
+// onDry is inChild with Intel's driver and no hardware.
+func onDry(t *testing.T) bool {
+	t.Helper()
+	if os.Getenv("ZETEST_SIM_GPU") != "" { // zetest exec has chosen Intel's driver already
+		return inChild(t)
+	}
+	return inChild(t, dryDriver("acm-g10", "8x4x16")...)
 }
 
 // rig is one of each thing.
@@ -74,19 +115,25 @@ type rig struct {
 var one = ze.Dim{X: 1}
 
 func newRig(t testing.TB) *rig {
-	r := &rig{ctx: must(must(ze.Devices())[0].NewContext())}
+	device := must(ze.Devices())[0]
+	r := &rig{ctx: must(device.NewContext())}
 	t.Cleanup(func() {
 		if err := r.ctx.Close(); err != nil {
 			t.Errorf("closing the context: %v", err)
 		}
 	})
-	r.module = must(r.ctx.NewModule(must(os.ReadFile("../kernels/spv/example.spv")), nil))
+	code := must(os.ReadFile("../kernels/spv/example.spv"))
+	r.module = must(r.ctx.NewModule(code, nil))
 	r.scale = must(r.module.NewKernel("scale"))
 	try(r.scale.SetGroupSize(ze.Dim{X: 4}))
-	r.data, r.host = must(ze.AllocDevice[float32](r.ctx, 16, nil)), must(ze.AllocHost[float32](r.ctx, 16, nil))
-	r.list, r.queue, r.pool = must(r.ctx.NewList(nil)), must(r.ctx.NewQueue(nil)), must(r.ctx.NewEventPool(1, nil))
+	r.data = must(ze.AllocDevice[float32](r.ctx, 16, nil))
+	r.host = must(ze.AllocHost[float32](r.ctx, 16, nil))
+	r.list = must(r.ctx.NewList(nil))
+	r.queue = must(r.ctx.NewQueue(nil))
 	r.fence = must(r.queue.NewFence())
+	r.pool = must(r.ctx.NewEventPool(1, nil))
 	return r
 }
 
+// launch appends a valid launch to the rig's list.
 func (r *rig) launch() error { return r.list.Launch(r.scale, one, r.data, ze.Value[float32](2)) }

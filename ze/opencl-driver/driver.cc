@@ -52,16 +52,23 @@ void getExtensions(ze_driver_handle_t /*driver*/, uint32_t *count, ze_driver_ext
   });
 }
 
+// For a call that bypasses the loader, where a careless caller passes the loader's wrapper of the handle.
+const Driver &ownDriver(ze_driver_handle_t handle) {
+  for (const auto &driver : drivers()) {
+    if (handleOf(*driver) == handle) return *driver;
+  }
+  throw Error(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+              "an extension function was given a handle that is not this driver's own; "
+              "translate it with zelLoaderTranslateHandle");
+}
+
 // As in Intel's driver, no NUL is counted or written.
 void getVersionString(ze_driver_handle_t handle, char *out, size_t *size) {
-  // The call bypasses the loader, so the handle may be the loader's wrapper and not ours.
-  const Driver *driver = drivers().front().get();
-  for (const auto &candidate : drivers()) {
-    if (handleOf(*candidate) == handle) driver = candidate.get();
-  }
-  const std::string text = std::to_string(ZE_MAJOR_VERSION(kApiVersion)) + "." +
-                           std::to_string(ZE_MINOR_VERSION(kApiVersion)) + ".0 (" + nameOf(*driver) + ")";
-  *size = deref(size) == 0 || out == nullptr ? text.size() : text.copy(out, *size);
+  const std::string major = std::to_string(ZE_MAJOR_VERSION(kApiVersion));
+  const std::string minor = std::to_string(ZE_MINOR_VERSION(kApiVersion));
+  const std::string text = major + "." + minor + ".0 (" + nameOf(ownDriver(handle)) + ")";
+  const bool asksForSize = deref(size) == 0 || out == nullptr;
+  *size = asksForSize ? text.size() : text.copy(out, *size);
 }
 
 void getExtensionFunction(ze_driver_handle_t /*driver*/, const char *name, void **address) {

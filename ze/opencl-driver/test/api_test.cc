@@ -31,6 +31,19 @@ TEST(apiInitSaysWhyItFailed) {
   expectInitRefused("ZE_OPENCL_DEVICE_TYPE", "fpga", "want cpu or gpu");
 }
 
+TEST(apiVersionStringRefusesAForeignHandle) {
+  const Outcome outcome = inChild([] {
+    Rig rig;
+    void *address = nullptr;
+    OK(zeDriverGetExtensionFunctionAddress(rig.driver, "zeIntelGetDriverVersionString", &address));
+    const auto getVersion = reinterpret_cast<ze_result_t (*)(ze_driver_handle_t, char *, size_t *)>(address);
+    auto *foreign = reinterpret_cast<ze_driver_handle_t>(&rig);
+    size_t size = 0;
+    EXPECT(getVersion(foreign, nullptr, &size) == ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  });
+  EXPECT(outcome.status == 0 && outcome.said("zelLoaderTranslateHandle"));
+}
+
 TEST(apiAllocationsAreAlignedLimitedAndKnown) {
   const Rig rig;
   for (const auto type : kMemoryTypes) {
