@@ -2,9 +2,14 @@
 #include "fault.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 namespace fault {
 namespace {
@@ -14,6 +19,7 @@ constexpr std::pair<const char *, Fault> kNames[] = {{"", Fault::kNone},
                                                      {"drop-launch", Fault::kDropLaunch},
                                                      {"drop-last-group", Fault::kDropLastGroup},
                                                      {"truncate-copy", Fault::kTruncateCopy},
+                                                     {"drop-read-back", Fault::kDropReadBack},
                                                      {"ignore-fill-offset", Fault::kIgnoreFillOffset},
                                                      {"overrun", Fault::kOverrun},
                                                      {"drop-barriers", Fault::kDropBarriers},
@@ -25,19 +31,37 @@ constexpr std::pair<const char *, Fault> kNames[] = {{"", Fault::kNone},
                                                      {"wrong-timer", Fault::kWrongTimer},
                                                      {"wrong-group-limit", Fault::kWrongGroupLimit},
                                                      {"ignore-spec-constants", Fault::kIgnoreSpecConstants},
+                                                     {"fail-query", Fault::kFailQuery},
                                                      {"error", Fault::kError},
                                                      {"slow", Fault::kSlow},
                                                      {"lose-device", Fault::kLoseDevice},
                                                      {"hang", Fault::kHang},
                                                      {"abort", Fault::kAbort},
                                                      {"segfault", Fault::kSegfault},
-                                                     {"flood", Fault::kFlood}};
+                                                     {"flood", Fault::kFlood},
+                                                     {"vanish", Fault::kVanish}};
 
 constexpr double kMaxSlowdownPercent = 10000;
 
 std::string setting(const char *name, const char *fallback = "") {
   const char *value = std::getenv(name);
   return value != nullptr && *value != 0 ? value : fallback;
+}
+
+// Finds the mark of `vanish` or leaves it, in one step, so that only one process is ever the first.
+// Returns what went wrong, if anything.
+std::string readMark(Settings &out) {
+  const std::string path = setting("ZE_FAULT_MARK");
+  if (path.empty()) return "vanish needs ZE_FAULT_MARK to name a file";
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+  if (file >= 0) {
+    close(file);
+    return "";
+  }
+  const int reason = errno;
+  if (reason != EEXIST) return "cannot create " + path + ": " + std::strerror(reason);
+  out.vanished = true;
+  return "";
 }
 
 // Returns what is wrong with the environment, if anything.
@@ -62,7 +86,9 @@ std::string read(Settings &out) {
   const std::string library = setting("ZE_FAULT_DRIVER");
   if (library.empty()) return "ZE_FAULT_DRIVER must name the driver to wrap";
   out.library = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  return out.library == nullptr ? std::string("cannot load ") + dlerror() : "";
+  if (out.library == nullptr) return std::string("cannot load ") + dlerror();
+
+  return out.fault == Fault::kVanish ? readMark(out) : "";
 }
 
 // Never destroyed: threads may outlive main.

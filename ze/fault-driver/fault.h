@@ -21,6 +21,7 @@ enum class Fault {
   kDropLaunch,
   kDropLastGroup,
   kTruncateCopy,
+  kDropReadBack,
   kIgnoreFillOffset,
   kOverrun,
   kDropBarriers,
@@ -32,6 +33,7 @@ enum class Fault {
   kWrongTimer,
   kWrongGroupLimit,
   kIgnoreSpecConstants,
+  kFailQuery,
   kError,
   kSlow,
   kLoseDevice,
@@ -39,13 +41,15 @@ enum class Fault {
   kAbort,
   kSegfault,
   kFlood,
+  kVanish,
 };
 
 struct Settings {
   Fault fault = Fault::kNone;
   std::string name;
   std::string kernel;
-  double slowdown = 0;  // A fraction of each kernel's time.
+  double slowdown = 0;    // A fraction of each kernel's time.
+  bool vanished = false;  // Under `vanish`, an earlier process has left its mark.
   void *library = nullptr;
   std::string error;
 };

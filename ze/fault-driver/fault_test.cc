@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 
 #include "harness.h"
 
@@ -59,6 +60,30 @@ TEST(faultInCopies) {
     expectChange("truncate-copy", healthy, {0, 1, 2, 0, 0}, onGuardedWords(append));
     expectChange("overrun", healthy, {0, 1, 2, 3, kScribble}, onGuardedWords(append));
   }
+}
+
+// Words go from the host to the device, within the device, and back to the host in two ways.
+TEST(faultDropsReadBacks) {
+  expectChange("drop-read-back", {1, 2, 3, 1, 2, 3, 1, 2, 3}, {0, 0, 0, 0, 0, 0, 1, 2, 3}, [](Rig &rig) {
+    uint32_t *uploaded = rig.allocate(ZE_MEMORY_TYPE_DEVICE, 3);
+    uint32_t *moved = rig.allocate(ZE_MEMORY_TYPE_DEVICE, 3);
+    uint32_t *results = rig.zeroes(9);
+    auto *copied = rig.newEvent();
+    auto *regionCopied = rig.newEvent();
+    rig.copy(uploaded, kSource, 3);
+    rig.barrier();
+    rig.copy(moved, uploaded, 3);
+    rig.barrier();
+    rig.copy(results, moved, 3, copied);
+    const ze_copy_region_t row{0, 0, 0, sizeof kSource, 1, 0};
+    OK(zeCommandListAppendMemoryCopyRegion(rig.list, results + 3, &row, row.width, 0, moved, &row, row.width,
+                                           0, regionCopied, 0, nullptr));
+    rig.copy(results + 6, kSource, 3);
+    rig.run();
+    OK(zeEventQueryStatus(copied));
+    OK(zeEventQueryStatus(regionCopied));
+    return Words(results, results + 9);
+  });
 }
 
 TEST(faultInFillsAndLaunches) {
@@ -126,6 +151,58 @@ TEST(faultInProperties) {
     OK(rig.build(assemble("OpSource", "OpExecutionMode %add SubgroupSize 16 OpSource")));
     return Words{propertiesOf(rig.kernel("add", nullptr)).requiredSubgroupSize};
   });
+}
+
+std::vector<ze_device_handle_t> devicesOf(const Rig &rig) {
+  uint32_t count = 0;
+  OK(zeDeviceGet(rig.driver, &count, nullptr));
+  std::vector<ze_device_handle_t> devices(count);
+  OK(zeDeviceGet(rig.driver, &count, devices.data()));
+  return devices;
+}
+
+TEST(faultFailsAQueryOfTheFirstDevice) {
+  expectChange("fail-query", {0, 0}, {ZE_RESULT_ERROR_UNKNOWN, 0}, [](Rig &rig) {
+    Words results;
+    for (ze_device_handle_t device : devicesOf(rig)) {
+      uint32_t count = 0;
+      results.push_back(zeDeviceGetMemoryProperties(device, &count, nullptr));
+    }
+    return results;
+  });
+}
+
+TEST(faultVanishesAfterItsFirstProcess) {
+  std::string folder = std::filesystem::temp_directory_path() / "ze_fault_test.XXXXXX";
+  EXPECT(mkdtemp(folder.data()) != nullptr);
+  setenv("ZE_FAULT_MARK", (folder + "/mark").c_str(), 1);
+  const Outcome first = under("vanish", [] {
+    Rig rig;
+    EXPECT(devicesOf(rig).size() == 2);
+    addToThree(rig, rig.zeroes(3));
+  });
+  const Outcome second = under("vanish", [] {
+    Rig rig;
+    EXPECT(devicesOf(rig).size() == 1);
+    // In strict mode, only the second device has sub-devices.
+    uint32_t subDevices = 0;
+    OK(zeDeviceGetSubDevices(rig.device, &subDevices, nullptr));
+    EXPECT(subDevices == 2);
+    EXPECT(onGuardedWords(addToThree)(rig) == Words{0, 7, 7, 7, 0});
+  });
+  std::filesystem::remove_all(folder);
+  EXPECT(WTERMSIG(first.status) == SIGABRT);
+  EXPECT(first.errors == "libze_fault: injecting vanish at a launch of add\n");
+  expect(second.status == 0, second.errors.c_str(), "the second process", 0);
+}
+
+TEST(faultVanishFailsInitWithoutAUsableMark) {
+  const auto failInit = [] { EXPECT(zeInit(0) != ZE_RESULT_SUCCESS); };
+  const Outcome unset = under("vanish", failInit);
+  EXPECT(unset.status == 0 && unset.said("vanish needs ZE_FAULT_MARK"));
+  setenv("ZE_FAULT_MARK", "/dev/null/mark", 1);
+  const Outcome unwritable = under("vanish", failInit);
+  EXPECT(unwritable.status == 0 && unwritable.said("cannot create /dev/null/mark"));
 }
 
 // How much slower is a matter of timing, which no test here depends on.

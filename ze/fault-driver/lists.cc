@@ -67,6 +67,10 @@ class Append {
     return {static_cast<char *>(base), size, properties.type == ZE_MEMORY_TYPE_DEVICE};
   }
 
+  [[nodiscard]] bool isReadBack(const void *to, const void *from) const {
+    return rangeOf(from).onDevice && !rangeOf(to).onDevice;
+  }
+
   // The middle of the copy, moved on to the top byte of a 16-, 32- or 64-bit element.
   void flipWithin(void *to, size_t size) const {
     if (!injecting(Fault::kFlipBit) || size == 0 || rangeOf(to).onDevice) return;
@@ -179,6 +183,7 @@ ze_result_t waitOnEvents(ze_command_list_handle_t list, uint32_t count, ze_event
 ze_result_t copy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
                  ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t *waits) {
   Append append(list, signal, waitCount, waits);
+  if (injecting(Fault::kDropReadBack) && append.isReadBack(to, from)) return append.asNothing();
   if (injecting(Fault::kTruncateCopy)) {
     if (size <= kFewBytes) return append.asNothing();
     size -= kFewBytes;
@@ -193,6 +198,7 @@ ze_result_t copyRegion(ze_command_list_handle_t list, void *to, const ze_copy_re
                        const ze_copy_region_t *fromRegion, uint32_t fromPitch, uint32_t fromSlicePitch,
                        ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t *waits) {
   Append append(list, signal, waitCount, waits);
+  if (injecting(Fault::kDropReadBack) && append.isReadBack(to, from)) return append.asNothing();
   ze_copy_region_t out = *toRegion;
   ze_copy_region_t in = *fromRegion;
   if (injecting(Fault::kTruncateCopy)) {
@@ -285,6 +291,9 @@ ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t handle, con
     case Fault::kSegfault:
     case Fault::kFlood:
       return strike(kernel);
+    case Fault::kVanish:
+      if (!settings().vanished) return strike(kernel);
+      break;
     default:
       break;
   }

@@ -18,6 +18,47 @@ ze_result_t getDriverProperties(ze_driver_handle_t driver, ze_driver_properties_
   return result;
 }
 
+std::vector<ze_device_handle_t> realDevices(ze_driver_handle_t driver) {
+  uint32_t count = 0;
+  if (real.device.pfnGet(driver, &count, nullptr) != ZE_RESULT_SUCCESS) return {};
+  std::vector<ze_device_handle_t> devices(count);
+  if (real.device.pfnGet(driver, &count, devices.data()) != ZE_RESULT_SUCCESS) return {};
+  return devices;
+}
+
+// The first device of the whole library, which may have several driver handles. Null if it has none.
+ze_device_handle_t firstDevice() {
+  uint32_t count = 0;
+  if (real.driver.pfnGet(&count, nullptr) != ZE_RESULT_SUCCESS) return nullptr;
+  std::vector<ze_driver_handle_t> drivers(count);
+  if (real.driver.pfnGet(&count, drivers.data()) != ZE_RESULT_SUCCESS) return nullptr;
+  for (ze_driver_handle_t driver : drivers) {
+    const std::vector<ze_device_handle_t> devices = realDevices(driver);
+    if (!devices.empty()) return devices.front();
+  }
+  return nullptr;
+}
+
+ze_result_t getDevices(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *out) {
+  if (!settings().vanished) return real.device.pfnGet(driver, count, out);
+  std::vector<ze_device_handle_t> devices = realDevices(driver);
+  if (devices.empty() || devices.front() != firstDevice()) return real.device.pfnGet(driver, count, out);
+  devices.erase(devices.begin());
+  if (*count == 0 || out == nullptr) {
+    *count = devices.size();
+    return ZE_RESULT_SUCCESS;
+  }
+  *count = std::min<size_t>(*count, devices.size());
+  std::copy_n(devices.begin(), *count, out);
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t getMemoryProperties(ze_device_handle_t device, uint32_t *count,
+                                ze_device_memory_properties_t *properties) {
+  if (injecting(Fault::kFailQuery) && device == firstDevice()) return ZE_RESULT_ERROR_UNKNOWN;
+  return real.device.pfnGetMemoryProperties(device, count, properties);
+}
+
 ze_result_t getDeviceProperties(ze_device_handle_t device, ze_device_properties_t *properties) {
   const ze_result_t result = real.device.pfnGetProperties(device, properties);
   if (result == ZE_RESULT_SUCCESS && injecting(Fault::kWrongTimer)) properties->timerResolution *= 10;
@@ -84,9 +125,14 @@ ze_result_t getKernelProperties(ze_kernel_handle_t kernel, ze_kernel_properties_
 
 using namespace fault;
 
-void ddi::install(ze_driver_dditable_t &table) { HOOK(real.driver, pfnGetProperties, getDriverProperties); }
+void ddi::install(ze_driver_dditable_t &table) {
+  real.driver.pfnGet = table.pfnGet;
+  HOOK(real.driver, pfnGetProperties, getDriverProperties);
+}
 
 void ddi::install(ze_device_dditable_t &table) {
+  HOOK(real.device, pfnGet, getDevices);
+  HOOK(real.device, pfnGetMemoryProperties, getMemoryProperties);
   HOOK(real.device, pfnGetProperties, getDeviceProperties);
   HOOK(real.device, pfnGetComputeProperties, getComputeProperties);
   HOOK(real.device, pfnGetStatus, getDeviceStatus);
