@@ -13,54 +13,51 @@ type Device struct {
 	handle C.ze_device_handle_t
 }
 
-// Devices returns the devices of every driver. It never returns none without an error.
+// Devices returns the devices of every driver. It leaves out a driver or a device that cannot be queried;
+// [Survey] tells what was left out. If no device is left, it returns an error that joins the causes, each
+// a [*ListError]. It never returns none without an error.
 func Devices() ([]*Device, error) {
-	drivers, err := Drivers()
-	if err != nil {
+	devices, failures, err := Survey()
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	var all []*Device
-	for _, driver := range drivers {
-		devices, err := driver.Devices()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, devices...)
-	}
-	if len(all) == 0 {
+	case len(devices) > 0:
+		return devices, nil
+	case len(failures) > 0:
+		return nil, joinFailures(failures)
+	default:
 		return nil, errors.New("no Level Zero driver lists a device")
 	}
-	return all, nil
 }
 
-// Devices returns the driver's devices.
+// Devices returns the driver's devices. It leaves out a device that cannot be queried, and makes that an
+// error only if no device is left.
 func (d *Driver) Devices() ([]*Device, error) {
-	return d.list("zeDeviceGet", func(n *C.uint32_t, out *C.ze_device_handle_t) C.ze_result_t {
-		return C.dl_zeDeviceGet(d.handle, n, out)
-	})
+	var found survey
+	found.addDevicesOf(d)
+	if len(found.devices) == 0 {
+		return nil, joinFailures(found.failures)
+	}
+	return found.devices, nil
 }
 
-// SubDevices returns the device's tiles, if it shows any.
+// SubDevices returns the device's tiles, if it shows any. It fails if any of them cannot be queried.
 func (d *Device) SubDevices() ([]*Device, error) {
-	return d.Driver.list("zeDeviceGetSubDevices", func(n *C.uint32_t, out *C.ze_device_handle_t) C.ze_result_t {
-		return C.dl_zeDeviceGetSubDevices(d.handle, n, out)
-	})
-}
-
-func (d *Driver) list(call string, get func(*C.uint32_t, *C.ze_device_handle_t) C.ze_result_t) ([]*Device, error) {
-	handles, err := enumerate(call, nil, get)
+	handles, err := enumerate("zeDeviceGetSubDevices", nil,
+		func(n *C.uint32_t, out *C.ze_device_handle_t) C.ze_result_t {
+			return C.dl_zeDeviceGetSubDevices(d.handle, n, out)
+		})
 	if err != nil {
 		return nil, err
 	}
-	devices := make([]*Device, len(handles))
+	tiles := make([]*Device, len(handles))
 	for i, handle := range handles {
-		dev := &Device{Driver: d, handle: handle}
-		if err := errors.Join(dev.readCore(), dev.readCompute(), dev.readModule(), dev.readEngines(), dev.readMemory()); err != nil {
+		tiles[i] = &Device{Driver: d.Driver, handle: handle}
+		if err := tiles[i].readProperties(); err != nil {
 			return nil, err
 		}
-		devices[i] = dev
 	}
-	return devices, nil
+	return tiles, nil
 }
 
 // CanAccess reports whether the device can reach the memory of peer, a device of the same driver.

@@ -58,27 +58,49 @@ type Driver struct {
 	handle C.ze_driver_handle_t
 }
 
-// Drivers starts Level Zero and returns its GPU drivers. The first attempt of a
-// process is final: after a failure, changing the environment has no effect.
+// Drivers starts Level Zero and returns its GPU drivers. It leaves out a driver that cannot be queried,
+// and makes that an error only if no driver is left; [Survey] tells what was left out.
+//
+// The first attempt of a process is final: after a failure, changing the environment has no effect.
 func Drivers() ([]*Driver, error) {
+	handles, err := driverHandles()
+	if err != nil {
+		return nil, err
+	}
+	var drivers []*Driver
+	var failures []*ListError
+	for _, handle := range handles {
+		driver, err := newDriver(handle)
+		if err != nil {
+			failures = append(failures, &ListError{Err: err})
+			continue
+		}
+		drivers = append(drivers, driver)
+	}
+	if len(drivers) == 0 {
+		return nil, joinFailures(failures)
+	}
+	return drivers, nil
+}
+
+// driverHandles starts Level Zero, if this is its first use, and asks the loader for its drivers.
+func driverHandles() ([]C.ze_driver_handle_t, error) {
 	if err := initOnce(); err != nil {
 		return nil, err
 	}
 	defer C.goze_repair_signals() // newer loaders start a driver only when it is listed
-	handles, err := enumerate("zeDriverGet", nil, func(n *C.uint32_t, out *C.ze_driver_handle_t) C.ze_result_t {
+	return enumerate("zeDriverGet", nil, func(n *C.uint32_t, out *C.ze_driver_handle_t) C.ze_result_t {
 		return C.dl_zeDriverGet(n, out)
 	})
-	if err != nil {
+}
+
+func newDriver(handle C.ze_driver_handle_t) (*Driver, error) {
+	defer C.goze_repair_signals() // a driver may put off part of its start until its first query
+	driver := &Driver{handle: handle}
+	if err := driver.describe(); err != nil {
 		return nil, err
 	}
-	drivers := make([]*Driver, len(handles))
-	for i, handle := range handles {
-		drivers[i] = &Driver{handle: handle}
-		if err := drivers[i].describe(); err != nil {
-			return nil, err
-		}
-	}
-	return drivers, nil
+	return driver, nil
 }
 
 func (d *Driver) describe() error {

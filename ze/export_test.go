@@ -8,3 +8,15 @@ var Load = load
 func Handles(l *List, k *Kernel) (list, kernel unsafe.Pointer) {
 	return unsafe.Pointer(l.handle), unsafe.Pointer(k.handle)
 }
+
+// SurveyWithBrokenDrivers surveys the first driver three times. Between the surveys come a driver that cannot
+// be described and one that cannot list its devices. Both have a null handle, for the validation layer to refuse.
+func SurveyWithBrokenDrivers(sound *Driver) ([]*Device, []*ListError) {
+	var found survey
+	found.addDriver(sound.handle)
+	found.addDriver(nil)
+	found.addDriver(sound.handle)
+	found.addDevicesOf(&Driver{Version: "0.1"})
+	found.addDriver(sound.handle)
+	return found.devices, found.failures
+}

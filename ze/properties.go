@@ -13,6 +13,7 @@ typedef struct {
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -97,6 +98,20 @@ func (d Dim) check() (x, y, z C.uint32_t, err error) {
 // saturate converts a size, where SIZE_MAX means no limit.
 func saturate[T ~uint64](size T) int { return int(min(size, math.MaxInt)) }
 
+// readProperties tries every query, even after one fails, so that a report can still name a broken device.
+func (d *Device) readProperties() error {
+	d.readPCIAddress()
+	return errors.Join(
+		d.readCore(),
+		d.readCompute(),
+		d.readModule(),
+		d.readEngines(),
+		d.readMemory(),
+		d.readCaches(),
+		d.readAccess(),
+	)
+}
+
 func (d *Device) readCore() error {
 	ip := &C.goze_ip_version{stype: 0x1000f}
 	var pins runtime.Pinner
@@ -126,13 +141,16 @@ func (d *Device) readCore() error {
 	if C.dl_zeDeviceGetProperties(d.handle, &p) == C.ZE_RESULT_SUCCESS && eus.numTotalEUs > 0 {
 		d.EUs = int(eus.numTotalEUs)
 	}
+	return nil
+}
 
+// readPCIAddress cannot fail: the query is an extension, which a sound driver may lack.
+func (d *Device) readPCIAddress() {
 	pci := C.ze_pci_ext_properties_t{stype: C.ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES}
 	if C.dl_zeDevicePciGetPropertiesExt(d.handle, &pci) == C.ZE_RESULT_SUCCESS {
 		a := pci.address
 		d.PCIAddress = fmt.Sprintf("%04x:%02x:%02x.%x", a.domain, a.bus, a.device, a.function)
 	}
-	return nil
 }
 
 func (d *Device) readCompute() error {
@@ -181,27 +199,27 @@ func (d *Device) readMemory() error {
 		func(n *C.uint32_t, out *C.ze_device_memory_properties_t) C.ze_result_t {
 			return C.dl_zeDeviceGetMemoryProperties(d.handle, n, out)
 		})
-	if err != nil {
-		return err
-	}
 	for _, m := range memories {
 		d.Memory += saturate(m.totalSize)
 	}
+	return err
+}
 
+func (d *Device) readCaches() error {
 	caches, err := enumerate("zeDeviceGetCacheProperties",
 		C.ze_device_cache_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES},
 		func(n *C.uint32_t, out *C.ze_device_cache_properties_t) C.ze_result_t {
 			return C.dl_zeDeviceGetCacheProperties(d.handle, n, out)
 		})
-	if err != nil {
-		return err
-	}
 	for _, c := range caches {
 		d.Cache = max(d.Cache, saturate(c.cacheSize))
 	}
+	return err
+}
 
+func (d *Device) readAccess() error {
 	p := C.ze_device_memory_access_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES}
-	err = status("zeDeviceGetMemoryAccessProperties", C.dl_zeDeviceGetMemoryAccessProperties(d.handle, &p))
+	err := status("zeDeviceGetMemoryAccessProperties", C.dl_zeDeviceGetMemoryAccessProperties(d.handle, &p))
 	d.HostAccess = access(p.hostAllocCapabilities)
 	d.DeviceAccess = access(p.deviceAllocCapabilities)
 	d.SharedAccess = access(p.sharedSingleDeviceAllocCapabilities)
