@@ -11,9 +11,16 @@ type Arg interface {
 	pack(l *List) error
 }
 
+// A launch is packed into 64-bit words. Each argument is its size in bytes, the number of words that
+// hold its value, and then those words: see goze_launch_t in loader.h.
+const (
+	wordSize    = 8
+	pointerSize = 8
+)
+
 // Constant is an argument passed by value, or the value of a specialization constant.
 type Constant struct {
-	size  int
+	size  int // in bytes
 	words []uint64
 }
 
@@ -21,7 +28,7 @@ type Constant struct {
 // For a struct, pass its bytes as the kernel lays them out.
 func Value[T Element](elements ...T) *Constant {
 	c := &Constant{size: len(elements) * sizeOf[T]()}
-	c.words = make([]uint64, (c.size+7)/8)
+	c.words = make([]uint64, (c.size+wordSize-1)/wordSize)
 	copy(asBytes(c.words), asBytes(elements))
 	return c
 }
@@ -33,17 +40,17 @@ func (c *Constant) pack(l *List) error {
 	case 1: // spares a scalar the call of memmove
 		l.packed = append(l.packed, uint64(c.size), 1, c.words[0])
 	default:
-		l.packed = append(append(l.packed, uint64(c.size), uint64(len(c.words))), c.words...)
+		l.packed = append(l.packed, uint64(c.size), uint64(len(c.words)))
+		l.packed = append(l.packed, c.words...)
 	}
 	return nil
 }
 
 // padded returns a copy of the value that a driver may read as 64 bits, whatever its size.
 func (c *Constant) padded() unsafe.Pointer {
-	return unsafe.Pointer(&append(slices.Clone(c.words), 0)[0])
+	words := append(slices.Clone(c.words), 0)
+	return unsafe.Pointer(&words[0])
 }
-
-const pointerSize = 8
 
 // valueless is an argument that has only a size.
 type valueless int

@@ -12,8 +12,10 @@ type Element interface {
 
 func sizeOf[T Element]() int { return int(unsafe.Sizeof(T(0))) }
 
+// asBytes returns the same memory as s, and not a copy.
 func asBytes[T Element](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*sizeOf[T]())
+	start := unsafe.Pointer(unsafe.SliceData(s))
+	return unsafe.Slice((*byte)(start), len(s)*sizeOf[T]())
 }
 
 // Memory is a buffer or a [Span] of one. Commands take nothing else, because
@@ -46,10 +48,12 @@ func (s Span) Slice(from, to int) Span {
 	if from < 0 || to < from || to > s.size {
 		panic(fmt.Sprintf("ze: bytes [%d:%d] are out of range in %d", from, to, s.size))
 	}
-	s.start, s.size = unsafe.Add(s.start, from), to-from
+	s.start = unsafe.Add(s.start, from)
+	s.size = to - from
 	return s
 }
 
+// buffer holds the methods that every kind of buffer shares.
 type buffer[T Element] struct{ span Span }
 
 // Len is the number of elements.
@@ -71,23 +75,30 @@ type mapped[T Element] struct{ buffer[T] }
 
 // Write copies src into the buffer, starting at element offset.
 func (m *mapped[T]) Write(offset int, src []T) error {
-	p, err := m.at(offset, len(src))
-	if err == nil && len(src) > 0 {
-		m.span.move(p, unsafe.Pointer(&src[0]), len(src)*sizeOf[T]())
+	dst, err := m.addressOf(offset, len(src))
+	if err != nil {
+		return err
 	}
-	return err
+	if len(src) > 0 {
+		m.span.move(dst, unsafe.Pointer(&src[0]), len(src)*sizeOf[T]())
+	}
+	return nil
 }
 
 // Read fills dst from the buffer, starting at element offset.
 func (m *mapped[T]) Read(offset int, dst []T) error {
-	p, err := m.at(offset, len(dst))
-	if err == nil && len(dst) > 0 {
-		m.span.move(unsafe.Pointer(&dst[0]), p, len(dst)*sizeOf[T]())
+	src, err := m.addressOf(offset, len(dst))
+	if err != nil {
+		return err
 	}
-	return err
+	if len(dst) > 0 {
+		m.span.move(unsafe.Pointer(&dst[0]), src, len(dst)*sizeOf[T]())
+	}
+	return nil
 }
 
-func (m *mapped[T]) at(offset, n int) (unsafe.Pointer, error) {
+// addressOf returns where element offset is, if the buffer is open and holds n elements from there.
+func (m *mapped[T]) addressOf(offset, n int) (unsafe.Pointer, error) {
 	if err := m.span.life.alive(); err != nil {
 		return nil, err
 	}
@@ -102,11 +113,12 @@ type HostBuffer[T Element] struct{ mapped[T] }
 
 // View calls f with the buffer's own elements, without a copy. f must not keep the slice.
 func (b *HostBuffer[T]) View(f func([]T)) error {
-	p, err := b.at(0, b.Len())
-	if err == nil {
-		f(unsafe.Slice((*T)(p), b.Len()))
+	start, err := b.addressOf(0, b.Len())
+	if err != nil {
+		return err
 	}
-	return err
+	f(unsafe.Slice((*T)(start), b.Len()))
+	return nil
 }
 
 // Close frees the memory.

@@ -15,17 +15,14 @@ func (d *Device) NewContext() (*Context, error) {
 	if d.handle == nil {
 		return nil, misuse("the device did not come from a driver")
 	}
-	c := &Context{device: d}
 	desc := C.ze_context_desc_t{stype: C.ZE_STRUCTURE_TYPE_CONTEXT_DESC}
 	var handle C.ze_context_handle_t
 	if err := status("zeContextCreate", C.dl_zeContextCreate(d.Driver.handle, &desc, &handle)); err != nil {
 		return nil, err
 	}
-	c.handle = handle
-	c.life = &object{kind: "context", destroy: func() error {
-		return status("zeContextDestroy", C.dl_zeContextDestroy(handle))
-	}}
-	return c, nil
+	destroy := func() error { return status("zeContextDestroy", C.dl_zeContextDestroy(handle)) }
+	life := &object{kind: "context", destroy: destroy}
+	return &Context{life: life, handle: handle, device: d}, nil
 }
 
 // Device returns the device that the context makes things for.

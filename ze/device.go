@@ -77,7 +77,7 @@ func (d *Device) Status() error {
 
 // Ticks reads the device's global timer. [Timer.Global] turns two readings into a duration.
 func (d *Device) Ticks() (uint64, error) {
-	var host, device C.uint64_t
-	err := status("zeDeviceGetGlobalTimestamps", C.dl_zeDeviceGetGlobalTimestamps(d.handle, &host, &device))
-	return uint64(device), err
+	var onHost, onDevice C.uint64_t
+	err := status("zeDeviceGetGlobalTimestamps", C.dl_zeDeviceGetGlobalTimestamps(d.handle, &onHost, &onDevice))
+	return uint64(onDevice), err
 }

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 )
 
+// load opens a loader library, and points every C.dl_ function at its call.
 func load(library string) error {
 	name := C.CString(library)
 	defer C.free(unsafe.Pointer(name))
@@ -45,7 +46,25 @@ type Version struct{ Major, Minor int }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
 
-func unpackVersion(v uint32) Version { return Version{int(v >> 16), int(v & 0xffff)} }
+// bitField is a run of bits in a packed version number.
+type bitField struct{ lowest, width int }
+
+func (f bitField) of(word uint32) int { return int(word >> f.lowest & (1<<f.width - 1)) }
+
+// unpackVersion undoes ZE_MAKE_VERSION.
+func unpackVersion(packed uint32) Version {
+	major := bitField{lowest: 16, width: 16}
+	minor := bitField{lowest: 0, width: 16}
+	return Version{Major: major.of(packed), Minor: minor.of(packed)}
+}
+
+// intelVersion spells a driver's version number. The specification leaves its layout open, and this is Intel's.
+func intelVersion(packed uint32) string {
+	major := bitField{lowest: 24, width: 8}
+	minor := bitField{lowest: 16, width: 8}
+	build := bitField{lowest: 0, width: 16}
+	return fmt.Sprintf("%d.%d.%d", major.of(packed), minor.of(packed), build.of(packed))
+}
 
 // Driver is one driver handle. Intel's driver may give each GPU family its own.
 type Driver struct {
@@ -103,6 +122,7 @@ func newDriver(handle C.ze_driver_handle_t) (*Driver, error) {
 	return driver, nil
 }
 
+// describe fills in the exported fields.
 func (d *Driver) describe() error {
 	var api C.ze_api_version_t
 	if err := status("zeDriverGetApiVersion", C.dl_zeDriverGetApiVersion(d.handle, &api)); err != nil {
@@ -110,35 +130,40 @@ func (d *Driver) describe() error {
 	}
 	d.API = unpackVersion(uint32(api))
 
-	p := C.ze_driver_properties_t{stype: C.ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES}
-	if err := status("zeDriverGetProperties", C.dl_zeDriverGetProperties(d.handle, &p)); err != nil {
+	properties := C.ze_driver_properties_t{stype: C.ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES}
+	if err := status("zeDriverGetProperties", C.dl_zeDriverGetProperties(d.handle, &properties)); err != nil {
 		return err
 	}
-	if d.Version = d.versionText(); d.Version == "" {
-		d.Version = fmt.Sprintf("%d.%d.%d", p.driverVersion>>24, p.driverVersion>>16&0xff, p.driverVersion&0xffff)
+	d.Version = d.versionText()
+	if d.Version == "" {
+		d.Version = intelVersion(uint32(properties.driverVersion))
 	}
 
 	extensions, err := enumerate("zeDriverGetExtensionProperties", C.ze_driver_extension_properties_t{},
 		func(n *C.uint32_t, out *C.ze_driver_extension_properties_t) C.ze_result_t {
 			return C.dl_zeDriverGetExtensionProperties(d.handle, n, out)
 		})
-	for _, e := range extensions {
-		d.Extensions = append(d.Extensions, text(e.name[:]))
+	for _, extension := range extensions {
+		d.Extensions = append(d.Extensions, text(extension.name[:]))
 	}
 	return err
 }
 
+// versionText is the driver's own spelling of its version, or empty if it offers none.
 func (d *Driver) versionText() string {
 	name := C.CString("zeIntelGetDriverVersionString")
 	defer C.free(unsafe.Pointer(name))
 	var function unsafe.Pointer
+	result := C.dl_zeDriverGetExtensionFunctionAddress(d.handle, name, &function)
+	if result != C.ZE_RESULT_SUCCESS || function == nil {
+		return ""
+	}
 	var size C.size_t
-	if C.dl_zeDriverGetExtensionFunctionAddress(d.handle, name, &function) != 0 || function == nil ||
-		C.goze_version_string(function, d.handle, nil, &size) != 0 {
+	if C.goze_version_string(function, d.handle, nil, &size) != C.ZE_RESULT_SUCCESS {
 		return ""
 	}
 	buffer := make([]C.char, size+1)
-	if C.goze_version_string(function, d.handle, &buffer[0], &size) != 0 {
+	if C.goze_version_string(function, d.handle, &buffer[0], &size) != C.ZE_RESULT_SUCCESS {
 		return ""
 	}
 	return text(buffer)

@@ -94,6 +94,7 @@ func (e *BuildError) Error() string {
 
 func (e *BuildError) Unwrap() error { return e.Err }
 
+// status turns the result of a call into an error, which is nil for success.
 func status(call string, result C.ze_result_t) error {
 	if result == C.ZE_RESULT_SUCCESS {
 		return nil

@@ -34,37 +34,51 @@ func (c *Context) NewEventPool(n int, options *EventOptions) (*EventPool, error)
 	if err := c.life.alive(); err != nil {
 		return nil, err
 	}
-	if n == 0 || !fits(n) {
+	if n == 0 || !fitUint32(n) {
 		return nil, misuse(fmt.Sprintf("cannot make %d events", n))
 	}
 	timestamps := orZero(options).Timestamps
-	desc := C.ze_event_pool_desc_t{stype: C.ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, flags: C.ZE_EVENT_POOL_FLAG_HOST_VISIBLE, count: C.uint32_t(n)}
+	desc := C.ze_event_pool_desc_t{
+		stype: C.ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+		flags: C.ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
+		count: C.uint32_t(n),
+	}
 	if timestamps {
 		desc.flags |= C.ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP
 	}
 	device := c.device.handle
-	var pool C.ze_event_pool_handle_t
-	if err := status("zeEventPoolCreate", C.dl_zeEventPoolCreate(c.handle, &desc, 1, &device, &pool)); err != nil {
+	var handle C.ze_event_pool_handle_t
+	if err := status("zeEventPoolCreate", C.dl_zeEventPoolCreate(c.handle, &desc, 1, &device, &handle)); err != nil {
 		return nil, err
 	}
-	p := &EventPool{life: c.life.adopt("event pool", func() error {
-		return status("zeEventPoolDestroy", C.dl_zeEventPoolDestroy(pool))
-	})}
-	for i := range n {
-		// Without the host scope, an event can fire while the host still sees old data.
-		desc := C.ze_event_desc_t{
-			stype: C.ZE_STRUCTURE_TYPE_EVENT_DESC, index: C.uint32_t(i),
-			signal: C.ZE_EVENT_SCOPE_FLAG_HOST, wait: C.ZE_EVENT_SCOPE_FLAG_HOST,
-		}
-		var handle C.ze_event_handle_t
-		if err := status("zeEventCreate", C.dl_zeEventCreate(pool, &desc, &handle)); err != nil {
-			_ = p.Close() // the creation is the error to report
+	destroy := func() error { return status("zeEventPoolDestroy", C.dl_zeEventPoolDestroy(handle)) }
+	pool := &EventPool{life: c.life.adopt("event pool", destroy)}
+	for range n {
+		if err := pool.addEvent(handle, timestamps); err != nil {
+			_ = pool.Close() // the creation is the error to report
 			return nil, err
 		}
-		life := p.life.adopt("event", func() error { return status("zeEventDestroy", C.dl_zeEventDestroy(handle)) })
-		p.Events = append(p.Events, &Event{life: life, handle: handle, timestamps: timestamps})
 	}
-	return p, nil
+	return pool, nil
+}
+
+// addEvent makes the event for the pool's next free index.
+func (p *EventPool) addEvent(poolHandle C.ze_event_pool_handle_t, timestamps bool) error {
+	desc := C.ze_event_desc_t{
+		stype: C.ZE_STRUCTURE_TYPE_EVENT_DESC,
+		index: C.uint32_t(len(p.Events)),
+		// Without the host scope, an event can fire while the host still sees old data.
+		signal: C.ZE_EVENT_SCOPE_FLAG_HOST,
+		wait:   C.ZE_EVENT_SCOPE_FLAG_HOST,
+	}
+	var handle C.ze_event_handle_t
+	if err := status("zeEventCreate", C.dl_zeEventCreate(poolHandle, &desc, &handle)); err != nil {
+		return err
+	}
+	destroy := func() error { return status("zeEventDestroy", C.dl_zeEventDestroy(handle)) }
+	life := p.life.adopt("event", destroy)
+	p.Events = append(p.Events, &Event{life: life, handle: handle, timestamps: timestamps})
+	return nil
 }
 
 // Close destroys the pool and its events.
@@ -107,10 +121,12 @@ func (e *Event) Timestamp() (Timestamp, error) {
 	if !e.timestamps {
 		return Timestamp{}, misuse("the event's pool was made without Timestamps")
 	}
-	var r C.ze_kernel_timestamp_result_t
-	err := status("zeEventQueryKernelTimestamp", C.dl_zeEventQueryKernelTimestamp(e.handle, &r))
+	var times C.ze_kernel_timestamp_result_t
+	err := status("zeEventQueryKernelTimestamp", C.dl_zeEventQueryKernelTimestamp(e.handle, &times))
 	return Timestamp{
-		Start: uint64(r.global.kernelStart), End: uint64(r.global.kernelEnd),
-		ContextStart: uint64(r.context.kernelStart), ContextEnd: uint64(r.context.kernelEnd),
+		Start:        uint64(times.global.kernelStart),
+		End:          uint64(times.global.kernelEnd),
+		ContextStart: uint64(times.context.kernelStart),
+		ContextEnd:   uint64(times.context.kernelEnd),
 	}, err
 }

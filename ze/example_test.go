@@ -22,10 +22,12 @@ func try(err error) {
 
 // Add two vectors in shared memory.
 func Example() {
-	ctx := must(must(ze.Devices())[0].NewContext())
+	device := must(ze.Devices())[0]
+	ctx := must(device.NewContext())
 	defer ctx.Close() // closes all that follows
 
-	module := must(ctx.NewModule(must(os.ReadFile("../kernels/spv/example.spv")), nil))
+	code := must(os.ReadFile("../kernels/spv/example.spv"))
+	module := must(ctx.NewModule(code, nil))
 	vadd := must(module.NewKernel("vadd"))
 	try(vadd.SetGroupSize(ze.Dim{X: 2}))
 
@@ -37,7 +39,8 @@ func Example() {
 
 	list := must(ctx.NewList(nil))
 	try(list.Launch(vadd, ze.Dim{X: 2}, a, b, sum))
-	try(must(ctx.NewQueue(nil)).Run(list))
+	queue := must(ctx.NewQueue(nil))
+	try(queue.Run(list))
 
 	result := make([]float32, sum.Len())
 	try(sum.Read(0, result))
@@ -51,15 +54,19 @@ func ExampleRecorder() {
 	ctx := must(device.NewContext())
 	defer ctx.Close()
 
-	module := must(ctx.NewModule(must(os.ReadFile("../kernels/spv/example.spv")), nil))
+	code := must(os.ReadFile("../kernels/spv/example.spv"))
+	module := must(ctx.NewModule(code, nil))
 	scale := must(module.NewKernel("scale"))
 	try(scale.SetGroupSize(ze.Dim{X: 4}))
 
-	host, data := must(ze.AllocHost[float32](ctx, 4, nil)), must(ze.AllocDevice[float32](ctx, 4, nil))
+	host := must(ze.AllocHost[float32](ctx, 4, nil))
+	data := must(ze.AllocDevice[float32](ctx, 4, nil))
 	try(host.Write(0, []float32{1, 2, 3, 4}))
 
 	events := must(ctx.NewEventPool(3, &ze.EventOptions{Timestamps: true})).Events
-	uploaded, scaled, done := events[0], events[1], events[2]
+	uploaded := events[0]
+	scaled := events[1]
+	done := events[2]
 	list := must(ctx.NewImmediateList(nil))
 	try(list.Signaling(uploaded).Copy(data, host))
 	try(list.After(uploaded).Signaling(scaled).Launch(scale, ze.Dim{X: 1}, data, ze.Value[float32](2.5)))
@@ -76,10 +83,11 @@ func ExampleRecorder() {
 
 // Errors name the call and the result, and work with errors.Is.
 func ExampleCallError() {
-	ctx := must(must(ze.Devices())[0].NewContext())
+	device := must(ze.Devices())[0]
+	ctx := must(device.NewContext())
 	defer ctx.Close()
 
-	_, err := ze.AllocDevice[byte](ctx, ctx.Device().MaxAllocation+1, nil)
+	_, err := ze.AllocDevice[byte](ctx, device.MaxAllocation+1, nil)
 	fmt.Println(err)
 	fmt.Println(errors.Is(err, ze.ErrUnsupportedSize))
 	// Output:

@@ -2,6 +2,7 @@ package ze
 
 import "unsafe"
 
+// Load lets a test open another library in place of the loader.
 var Load = load
 
 // Handles lets the C baseline work on the same objects as the binding.
@@ -9,7 +10,7 @@ func Handles(l *List, k *Kernel) (list, kernel unsafe.Pointer) {
 	return unsafe.Pointer(l.handle), unsafe.Pointer(k.handle)
 }
 
-// SurveyWithBrokenDrivers surveys the first driver three times. Between the surveys come a driver that cannot
+// SurveyWithBrokenDrivers surveys a sound driver three times. Between the surveys come a driver that cannot
 // be described and one that cannot list its devices. Both have a null handle, for the validation layer to refuse.
 func SurveyWithBrokenDrivers(sound *Driver) ([]*Device, []*ListError) {
 	var found survey

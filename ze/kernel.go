@@ -44,56 +44,61 @@ func (m *Module) NewKernel(name string) (*Kernel, error) {
 	if err := status("zeKernelCreate", C.dl_zeKernelCreate(m.handle, &desc, &handle)); err != nil {
 		return nil, fmt.Errorf("kernel %q: %w", name, err)
 	}
-	life := m.life.adopt("kernel", func() error { return status("zeKernelDestroy", C.dl_zeKernelDestroy(handle)) })
+	destroy := func() error { return status("zeKernelDestroy", C.dl_zeKernelDestroy(handle)) }
+	life := m.life.adopt("kernel", destroy)
 
-	p := C.ze_kernel_properties_t{stype: C.ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES}
-	if err := status("zeKernelGetProperties", C.dl_zeKernelGetProperties(handle, &p)); err != nil {
+	raw := C.ze_kernel_properties_t{stype: C.ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES}
+	if err := status("zeKernelGetProperties", C.dl_zeKernelGetProperties(handle, &raw)); err != nil {
 		_ = life.close() // the query is the error to report
 		return nil, fmt.Errorf("kernel %q: %w", name, err)
 	}
-	return &Kernel{life: life, handle: handle, KernelProperties: KernelProperties{
+	properties := KernelProperties{
 		Name:                 name,
-		Args:                 int(p.numKernelArgs),
-		RequiredGroupSize:    Dim{int(p.requiredGroupSizeX), int(p.requiredGroupSizeY), int(p.requiredGroupSizeZ)},
-		RequiredSubgroupSize: int(p.requiredSubgroupSize),
-		SubgroupSize:         int(p.maxSubgroupSize),
-		MaxSubgroups:         int(p.maxNumSubgroups),
-		LocalMemory:          int(p.localMemSize),
-		PrivateMemory:        int(p.privateMemSize),
-		Spill:                int(p.spillMemSize),
-	}}, nil
+		Args:                 int(raw.numKernelArgs),
+		RequiredGroupSize:    dimOf(raw.requiredGroupSizeX, raw.requiredGroupSizeY, raw.requiredGroupSizeZ),
+		RequiredSubgroupSize: int(raw.requiredSubgroupSize),
+		SubgroupSize:         int(raw.maxSubgroupSize),
+		MaxSubgroups:         int(raw.maxNumSubgroups),
+		LocalMemory:          int(raw.localMemSize),
+		PrivateMemory:        int(raw.privateMemSize),
+		Spill:                int(raw.spillMemSize),
+	}
+	return &Kernel{KernelProperties: properties, life: life, handle: handle}, nil
 }
 
-func (k *Kernel) locked(call string, f func() C.ze_result_t) error {
+// locked makes a call on the kernel while no launch is setting its arguments.
+func (k *Kernel) locked(name string, call func() C.ze_result_t) error {
 	if err := k.life.alive(); err != nil {
 		return err
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return status(call, f())
+	return status(name, call())
 }
 
 // SetGroupSize sets the items in each group, for launches appended from now on.
 func (k *Kernel) SetGroupSize(size Dim) error {
-	x, y, z, err := size.check()
+	x, y, z, err := size.toC()
 	if err != nil {
 		return err
 	}
-	return k.locked("zeKernelSetGroupSize", func() C.ze_result_t { return C.dl_zeKernelSetGroupSize(k.handle, x, y, z) })
+	return k.locked("zeKernelSetGroupSize", func() C.ze_result_t {
+		return C.dl_zeKernelSetGroupSize(k.handle, x, y, z)
+	})
 }
 
 // SuggestGroupSize returns a group size that divides items. It sets nothing,
 // and ignores [KernelProperties.RequiredGroupSize].
 func (k *Kernel) SuggestGroupSize(items Dim) (Dim, error) {
-	x, y, z, err := items.check()
+	x, y, z, err := items.toC()
 	if err != nil {
 		return Dim{}, err
 	}
-	var sx, sy, sz C.uint32_t
+	var sizeX, sizeY, sizeZ C.uint32_t
 	err = k.locked("zeKernelSuggestGroupSize", func() C.ze_result_t {
-		return C.dl_zeKernelSuggestGroupSize(k.handle, x, y, z, &sx, &sy, &sz)
+		return C.dl_zeKernelSuggestGroupSize(k.handle, x, y, z, &sizeX, &sizeY, &sizeZ)
 	})
-	return Dim{int(sx), int(sy), int(sz)}, err
+	return dimOf(sizeX, sizeY, sizeZ), err
 }
 
 // SetIndirectAccess declares whether the kernel follows pointers stored in
@@ -101,9 +106,13 @@ func (k *Kernel) SuggestGroupSize(items Dim) (Dim, error) {
 func (k *Kernel) SetIndirectAccess(indirect bool) error {
 	var flags C.ze_kernel_indirect_access_flags_t
 	if indirect {
-		flags = C.ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | C.ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE | C.ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED
+		flags = C.ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+			C.ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+			C.ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED
 	}
-	return k.locked("zeKernelSetIndirectAccess", func() C.ze_result_t { return C.dl_zeKernelSetIndirectAccess(k.handle, flags) })
+	return k.locked("zeKernelSetIndirectAccess", func() C.ze_result_t {
+		return C.dl_zeKernelSetIndirectAccess(k.handle, flags)
+	})
 }
 
 // Close destroys the kernel.

@@ -26,14 +26,18 @@ func (r Recorder) Launch(k *Kernel, groups Dim, args ...Arg) error {
 	return r.list.launch(&events, k, &groups, args)
 }
 
-const launchWords = C.sizeof_goze_launch_t / 8
+// launchWords is the room that the fixed part of a launch takes at the start of List.packed.
+const launchWords = C.sizeof_goze_launch_t / wordSize
 
+// launch packs a launch for goze_launch and makes it. events may be nil.
 func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) error {
-	if !l.life.usable() || l.sealed || !l.engine.Compute || len(args) != k.Args || !groups.valid() || !l.holds(k.life) {
+	listIsReady := l.life.usable() && !l.sealed && l.engine.Compute
+	if !listIsReady || len(args) != k.Args || !groups.valid() || !l.holds(k.life) {
 		if err := l.admit(k, *groups, len(args)); err != nil {
 			return err
 		}
 	}
+
 	l.packed = l.packed[:launchWords]
 	var signal C.ze_event_handle_t
 	if events != nil {
@@ -48,6 +52,8 @@ func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) 
 			return argumentError(k, i, err)
 		}
 	}
+
+	// Only now is the fixed part filled in, since an append may have moved it.
 	launch := (*C.goze_launch_t)(unsafe.Pointer(&l.packed[0]))
 	launch.list = C.uint64_t(uintptr(unsafe.Pointer(l.handle)))
 	launch.kernel = C.uint64_t(uintptr(unsafe.Pointer(k.handle)))
@@ -55,12 +61,13 @@ func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) 
 	launch.groups.groupCountX = C.uint32_t(groups.X)
 	launch.groups.groupCountY = C.uint32_t(max(groups.Y, 1))
 	launch.groups.groupCountZ = C.uint32_t(max(groups.Z, 1))
-	launch.arguments, launch.waits = C.uint32_t(len(args)), C.uint64_t(waits)
+	launch.arguments = C.uint32_t(len(args))
+	launch.waits = C.uint64_t(waits)
 
 	k.mu.Lock()
 	result := C.goze_launch(launch)
 	k.mu.Unlock()
-	if refused := result >> 32; refused != 0 {
+	if refused := result >> C.GOZE_REFUSED_SHIFT; refused != 0 {
 		return argumentError(k, int(refused-1), status("zeKernelSetArgumentValue", C.ze_result_t(result)))
 	}
 	return status("zeCommandListAppendLaunchKernel", C.ze_result_t(result))
@@ -68,7 +75,7 @@ func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) 
 
 // admit is the slow half of a launch's checks, which says what is wrong.
 func (l *List) admit(k *Kernel, groups Dim, args int) error {
-	if err := l.open(); err != nil {
+	if err := l.appendable(); err != nil {
 		return err
 	}
 	if err := l.use(k.life); err != nil {
@@ -76,10 +83,11 @@ func (l *List) admit(k *Kernel, groups Dim, args int) error {
 	}
 	if !l.engine.Compute {
 		return misuse("a copy engine cannot launch kernels")
-	} else if args != k.Args {
+	}
+	if args != k.Args {
 		return misuse(fmt.Sprintf("kernel %s takes %d arguments, not %d", k.Name, k.Args, args))
 	}
-	_, _, _, err := groups.check()
+	_, _, _, err := groups.toC()
 	return err
 }
 

@@ -20,7 +20,8 @@ func (r *rig) launchesInGo(factor ze.Arg, n int) {
 
 func (r *rig) launchesInC(_ ze.Arg, n int) {
 	list, kernel := ze.Handles(r.list, r.scale)
-	if result := baseline.Launches(list, kernel, r.data.Span().Address(), 2, n); result != 0 {
+	result := baseline.Launches(list, kernel, r.data.Span().Address(), 2, n)
+	if result != 0 {
 		panic(ze.Result(result))
 	}
 }
@@ -35,7 +36,8 @@ func (r *rig) launchesByBareCgo(_ ze.Arg, n int) {
 }
 
 func benchmarkLaunches(b *testing.B, launches func(*rig, ze.Arg, int)) {
-	r, factor := newRig(b), ze.Value[float32](2)
+	r := newRig(b)
+	factor := ze.Value[float32](2)
 	b.ReportAllocs()
 	b.ResetTimer()
 	for left := b.N; left > 0; left -= launchesPerList {
@@ -50,7 +52,8 @@ func BenchmarkLaunchC(b *testing.B) { benchmarkLaunches(b, (*rig).launchesInC) }
 // BenchmarkLaunchRatio takes turns between the loops, so that the machine's drift cancels,
 // and gives the median over the turns, so that one preemption does not decide it.
 func BenchmarkLaunchRatio(b *testing.B) {
-	r, factor := newRig(b), ze.Value[float32](2)
+	r := newRig(b)
+	factor := ze.Value[float32](2)
 	turn := func(launches func(ze.Arg, int)) float64 {
 		start := time.Now()
 		launches(factor, launchesPerList)
@@ -59,8 +62,11 @@ func BenchmarkLaunchRatio(b *testing.B) {
 	}
 	var binding, bare []float64
 	for b.Loop() {
-		inGo, inC, byBareCgo := turn(r.launchesInGo), turn(r.launchesInC), turn(r.launchesByBareCgo)
-		binding, bare = append(binding, inGo/inC), append(bare, byBareCgo/inC)
+		inGo := turn(r.launchesInGo)
+		inC := turn(r.launchesInC)
+		byBareCgo := turn(r.launchesByBareCgo)
+		binding = append(binding, inGo/inC)
+		bare = append(bare, byBareCgo/inC)
 	}
 	for unit, ratios := range map[string][]float64{"Go/C": binding, "bare-cgo/C": bare} {
 		slices.Sort(ratios)
@@ -69,8 +75,10 @@ func BenchmarkLaunchRatio(b *testing.B) {
 }
 
 func TestLaunchAllocatesNothing(t *testing.T) {
-	r, factor := newRig(t), ze.Value[float32](2)
-	if allocations := testing.AllocsPerRun(100, func() { r.launchesInGo(factor, 1) }); allocations != 0 {
+	r := newRig(t)
+	factor := ze.Value[float32](2)
+	allocations := testing.AllocsPerRun(100, func() { r.launchesInGo(factor, 1) })
+	if allocations != 0 {
 		t.Errorf("%v allocations a launch", allocations)
 	}
 }

@@ -6,7 +6,6 @@ import "C"
 import (
 	"errors"
 	"os"
-	"slices"
 	"sync/atomic"
 )
 
@@ -19,53 +18,71 @@ type List struct {
 	handle    C.ze_command_list_handle_t
 	engine    Engine
 	immediate bool
-	sealed    bool
+	sealed    bool      // closed for submission, so it takes no commands until a reset
 	recording uint64    // names the commands since the last reset
 	used      []*object // what those commands refer to
 	packed    []uint64  // scratch for a launch
 }
 
+// recordings hands out the numbers for List.recording, so that no two recordings share one.
 var recordings atomic.Uint64
 
 // NewList makes a regular list for queues on the given engine: by default, the first that computes.
 func (c *Context) NewList(engine *Engine) (*List, error) {
-	_, e, err := c.queueDesc(QueueOptions{Engine: engine})
+	chosen, err := c.chooseEngine(QueueOptions{Engine: engine})
 	if err != nil {
 		return nil, err
 	}
-	desc := C.ze_command_list_desc_t{stype: C.ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, commandQueueGroupOrdinal: C.uint32_t(e.Ordinal)}
+	desc := C.ze_command_list_desc_t{
+		stype:                    C.ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
+		commandQueueGroupOrdinal: C.uint32_t(chosen.Ordinal),
+	}
 	var handle C.ze_command_list_handle_t
-	if err := status("zeCommandListCreate", C.dl_zeCommandListCreate(c.handle, c.device.handle, &desc, &handle)); err != nil {
+	result := C.dl_zeCommandListCreate(c.handle, c.device.handle, &desc, &handle)
+	if err := status("zeCommandListCreate", result); err != nil {
 		return nil, err
 	}
-	return c.adoptList(&List{handle: handle, engine: e}), nil
+	return c.adoptList(handle, chosen), nil
 }
 
 // NewImmediateList makes a list with a queue of its own. Unless it is
 // synchronous, learn that its work is done from an event.
 func (c *Context) NewImmediateList(options *QueueOptions) (*List, error) {
-	desc, e, err := c.queueDesc(orZero(options))
+	settings := orZero(options)
+	engine, err := c.chooseEngine(settings)
 	if err != nil {
 		return nil, err
 	}
+	desc := queueDesc(engine, settings)
 	var handle C.ze_command_list_handle_t
-	if err := status("zeCommandListCreateImmediate", C.dl_zeCommandListCreateImmediate(c.handle, c.device.handle, &desc, &handle)); err != nil {
+	result := C.dl_zeCommandListCreateImmediate(c.handle, c.device.handle, &desc, &handle)
+	if err := status("zeCommandListCreateImmediate", result); err != nil {
 		return nil, err
 	}
-	l := c.adoptList(&List{handle: handle, engine: e, immediate: true})
-	// The loader's lifetime checker takes a new immediate list for a closed one, and refuses all appends until a reset.
+	list := c.adoptList(handle, engine)
+	list.immediate = true
+	// The loader's lifetime checker takes a new immediate list for a closed one,
+	// and refuses all appends until a reset.
 	if os.Getenv("ZE_ENABLE_HANDLE_LIFETIME") == "1" {
-		if err := l.Reset(); err != nil {
-			return nil, errors.Join(err, l.Close())
+		if err := list.Reset(); err != nil {
+			return nil, errors.Join(err, list.Close())
 		}
 	}
-	return l, nil
+	return list, nil
 }
 
-func (c *Context) adoptList(l *List) *List {
-	l.list, l.recording, l.packed = l, recordings.Add(1), make([]uint64, launchWords)
-	l.life = c.life.adopt("list", func() error { return status("zeCommandListDestroy", C.dl_zeCommandListDestroy(l.handle)) })
-	return l
+// adoptList wraps a new handle in a List that the context owns.
+func (c *Context) adoptList(handle C.ze_command_list_handle_t, engine Engine) *List {
+	destroy := func() error { return status("zeCommandListDestroy", C.dl_zeCommandListDestroy(handle)) }
+	list := &List{
+		life:      c.life.adopt("list", destroy),
+		handle:    handle,
+		engine:    engine,
+		recording: recordings.Add(1),
+		packed:    make([]uint64, launchWords),
+	}
+	list.Recorder = Recorder{list: list}
+	return list
 }
 
 // holds reports whether use would have nothing to do or say.
@@ -85,7 +102,8 @@ func (l *List) use(o *object) error {
 	return nil
 }
 
-func (l *List) open() error {
+// appendable returns why the list cannot take a command, or nil if it can.
+func (l *List) appendable() error {
 	if err := l.life.alive(); err != nil {
 		return err
 	}
@@ -97,7 +115,10 @@ func (l *List) open() error {
 
 // seal readies the list for a queue on the given engine.
 func (l *List) seal(engine Engine) error {
-	for _, o := range slices.Concat([]*object{l.life}, l.used) {
+	if err := l.life.alive(); err != nil {
+		return err
+	}
+	for _, o := range l.used {
 		if err := o.alive(); err != nil {
 			return err
 		}
@@ -110,9 +131,11 @@ func (l *List) seal(engine Engine) error {
 	case l.sealed:
 		return nil
 	}
-	err := status("zeCommandListClose", C.dl_zeCommandListClose(l.handle))
-	l.sealed = err == nil
-	return err
+	if err := status("zeCommandListClose", C.dl_zeCommandListClose(l.handle)); err != nil {
+		return err
+	}
+	l.sealed = true
+	return nil
 }
 
 // Reset empties the list, which must not be in flight.
@@ -123,7 +146,9 @@ func (l *List) Reset() error {
 	if err := status("zeCommandListReset", C.dl_zeCommandListReset(l.handle)); err != nil {
 		return err
 	}
-	l.sealed, l.used, l.recording = false, l.used[:0], recordings.Add(1)
+	l.sealed = false
+	l.used = l.used[:0]
+	l.recording = recordings.Add(1)
 	return nil
 }
 
@@ -146,11 +171,12 @@ func (l *List) ResetEvent(e *Event) error {
 
 // WaitEvents holds back all later commands until the events are signalled.
 func (l *List) WaitEvents(events ...*Event) error {
-	s, err := l.After(events...).begin()
+	handles, err := l.After(events...).begin()
 	if err != nil || len(events) == 0 {
 		return err
 	}
-	return status("zeCommandListAppendWaitOnEvents", C.dl_zeCommandListAppendWaitOnEvents(l.handle, s.count, s.waits))
+	result := C.dl_zeCommandListAppendWaitOnEvents(l.handle, handles.count, handles.waits)
+	return status("zeCommandListAppendWaitOnEvents", result)
 }
 
 // Close destroys the list.

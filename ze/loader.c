@@ -9,6 +9,7 @@
 #include "calls.h"
 #undef CALL
 
+// Each call, with the variable that takes its address.
 static const struct {
   const char *name;
   void **pointer;
@@ -30,15 +31,16 @@ char *goze_load(const char *library) {
 
 const char *goze_loader_path(void) {
   Dl_info info;
-  return dladdr(*(void **)&gozeptr_zeInit, &info) ? info.dli_fname : "";
+  void *insideLoader = *(void **)&gozeptr_zeInit;
+  return dladdr(insideLoader, &info) ? info.dli_fname : "";
 }
 
 void goze_repair_signals(void) {
   for (int number = 1; number <= SIGSYS; number++) {
     struct sigaction action;
     if (sigaction(number, NULL, &action) != 0) continue;
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || action.sa_flags & SA_ONSTACK)
-      continue;
+    bool hasHandler = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+    if (!hasHandler || action.sa_flags & SA_ONSTACK) continue;
     action.sa_flags |= SA_ONSTACK;
     sigaction(number, &action, NULL);
   }
@@ -68,19 +70,28 @@ ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char 
   return get(unwrapped, text, size);
 }
 
+// One argument, as it follows a goze_launch_t.
+typedef struct {
+  uint64_t size;   // In bytes.
+  uint64_t words;  // How many hold the value.
+  uint64_t value[];
+} packed_argument_t;
+
 // NOLINTBEGIN(performance-no-int-to-ptr)
 uint64_t goze_launch(goze_launch_t *launch) {
   ze_kernel_handle_t kernel = (ze_kernel_handle_t)launch->kernel;
   ze_event_handle_t *waits = (ze_event_handle_t *)(launch + 1);
   const uint64_t *packed = (uint64_t *)(waits + launch->waits);
   for (uint32_t i = 0; i < launch->arguments; i++) {
-    uint64_t words = packed[1];
-    ze_result_t result = dl_zeKernelSetArgumentValue(kernel, i, packed[0], words ? packed + 2 : NULL);
-    if (result != ZE_RESULT_SUCCESS) return (uint64_t)(i + 1) << 32 | result;
-    packed += 2 + words;
+    const packed_argument_t *argument = (const packed_argument_t *)packed;
+    const void *value = argument->words ? argument->value : NULL;
+    ze_result_t result = dl_zeKernelSetArgumentValue(kernel, i, argument->size, value);
+    if (result != ZE_RESULT_SUCCESS) return (uint64_t)(i + 1) << GOZE_REFUSED_SHIFT | result;
+    packed = argument->value + argument->words;
   }
-  return dl_zeCommandListAppendLaunchKernel((ze_command_list_handle_t)launch->list, kernel, &launch->groups,
-                                            (ze_event_handle_t)launch->signal, launch->waits,
+  ze_command_list_handle_t list = (ze_command_list_handle_t)launch->list;
+  ze_event_handle_t signal = (ze_event_handle_t)launch->signal;
+  return dl_zeCommandListAppendLaunchKernel(list, kernel, &launch->groups, signal, launch->waits,
                                             launch->waits ? waits : NULL);
 }
 // NOLINTEND(performance-no-int-to-ptr)

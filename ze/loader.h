@@ -17,6 +17,8 @@
 
 // Opens the loader and resolves every call. Returns NULL, or dlerror's text for the caller to free.
 char *goze_load(const char *library);
+
+// The file that the loader came from, or an empty string.
 const char *goze_loader_path(void);
 
 // Adds SA_ONSTACK to the signal handlers that a driver installed without it.
@@ -31,14 +33,18 @@ ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char 
 // A launch, laid out so that Go fills it in place and passes one pointer that cgo need not check.
 // The handles are numbers for the same reason.
 typedef struct {
-  uint64_t list, kernel, signal;
+  uint64_t list;
+  uint64_t kernel;
+  uint64_t signal;
   ze_group_count_t groups;
-  uint32_t arguments;
-  uint64_t waits;
+  uint32_t arguments;  // How many follow.
+  uint64_t waits;      // Likewise.
   // Then the handles to wait for, and for each argument its size, the number of words that follow
   // (none for local memory), and those words.
 } goze_launch_t;
 
-// Sets the arguments and appends the launch in one crossing from Go. If an argument is refused, its index
-// plus one is in the upper half of the result.
+enum { GOZE_REFUSED_SHIFT = 32 };
+
+// Sets the arguments and appends the launch in one crossing from Go. The lower half of the result is the
+// ze_result_t. If an argument is refused, its index plus one is in the upper half, from GOZE_REFUSED_SHIFT.
 uint64_t goze_launch(goze_launch_t *launch);

@@ -19,14 +19,18 @@ type AllocOptions struct {
 	PastLimit bool
 }
 
+// memoryKind is where an allocation lives, which decides who may touch it.
 type memoryKind int
 
 const (
 	hostMemory memoryKind = iota
 	deviceMemory
 	sharedMemory
-	pageableMemory
+	pageableMemory // from the C library, and unknown to the driver
 )
+
+// pageSize is the alignment of pageable memory.
+const pageSize = 4096
 
 // AllocHost allocates n elements of pinned host memory, which the device can reach too.
 func AllocHost[T Element](c *Context, n int, options *AllocOptions) (*HostBuffer[T], error) {
@@ -40,7 +44,7 @@ func AllocHost[T Element](c *Context, n int, options *AllocOptions) (*HostBuffer
 // AllocPageable allocates n elements of ordinary memory outside Go's heap, as
 // malloc would. Copies accept it; kernels and fills do not.
 func AllocPageable[T Element](c *Context, n int) (*HostBuffer[T], error) {
-	b, err := alloc[T](c, pageableMemory, n, AllocOptions{Align: 4096})
+	b, err := alloc[T](c, pageableMemory, n, AllocOptions{Align: pageSize})
 	if err != nil {
 		return nil, err
 	}
@@ -65,23 +69,41 @@ func AllocShared[T Element](c *Context, n int, options *AllocOptions) (*SharedBu
 	return &SharedBuffer[T]{mapped[T]{b}}, nil
 }
 
+// alloc allocates n elements, unless their size in bytes would overflow.
 func alloc[T Element](c *Context, kind memoryKind, n int, options AllocOptions) (buffer[T], error) {
 	if n <= 0 || n > math.MaxInt/sizeOf[T]() {
 		return buffer[T]{}, misuse(fmt.Sprintf("cannot allocate %d elements", n))
 	}
-	span, err := c.alloc(kind, n*sizeOf[T](), options)
+	span, err := c.allocSpan(kind, n*sizeOf[T](), options)
 	return buffer[T]{span}, err
 }
 
-func (c *Context) alloc(kind memoryKind, bytes int, options AllocOptions) (Span, error) {
+// allocSpan allocates memory that the context owns.
+func (c *Context) allocSpan(kind memoryKind, bytes int, options AllocOptions) (Span, error) {
 	if err := c.life.alive(); err != nil {
 		return Span{}, err
 	}
-	if options.Align < 0 || options.Align&(options.Align-1) != 0 {
+	if options.Align != 0 && !isPowerOfTwo(options.Align) {
 		return Span{}, misuse(fmt.Sprintf("alignment %d is not a power of two", options.Align))
 	}
-	host := C.ze_host_mem_alloc_desc_t{stype: C.ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC}
-	device := C.ze_device_mem_alloc_desc_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC}
+	start, err := c.allocRaw(kind, C.size_t(bytes), options)
+	if err != nil {
+		return Span{}, err
+	}
+	life := c.life.adopt("buffer", func() error { return c.freeRaw(kind, start) })
+	// Intel's driver ignored the alignment before 23.22.
+	if options.Align != 0 && uintptr(start)%uintptr(options.Align) != 0 {
+		_ = life.close() // the alignment is the error to report
+		cause := Result(C.ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT)
+		return Span{}, fmt.Errorf("the driver returned %p for alignment %d: %w", start, options.Align, cause)
+	}
+	return Span{life: life, start: start, size: bytes, kind: kind}, nil
+}
+
+// allocRaw makes the one call that allocates memory of the given kind.
+func (c *Context) allocRaw(kind memoryKind, size C.size_t, options AllocOptions) (unsafe.Pointer, error) {
+	hostDesc := C.ze_host_mem_alloc_desc_t{stype: C.ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC}
+	deviceDesc := C.ze_device_mem_alloc_desc_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC}
 	if options.PastLimit {
 		relaxed := &C.ze_relaxed_allocation_limits_exp_desc_t{
 			stype: C.ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
@@ -90,40 +112,44 @@ func (c *Context) alloc(kind memoryKind, bytes int, options AllocOptions) (Span,
 		var pins runtime.Pinner
 		defer pins.Unpin()
 		pins.Pin(relaxed)
-		host.pNext, device.pNext = unsafe.Pointer(relaxed), unsafe.Pointer(relaxed)
+		hostDesc.pNext = unsafe.Pointer(relaxed)
+		deviceDesc.pNext = unsafe.Pointer(relaxed)
 	}
 
-	var p unsafe.Pointer
+	var start unsafe.Pointer
 	var err error
-	size, align := C.size_t(bytes), C.size_t(options.Align)
-	free := func() error { return status("zeMemFree", C.dl_zeMemFree(c.handle, p)) }
+	align := C.size_t(options.Align)
 	switch kind {
 	case hostMemory:
-		err = status("zeMemAllocHost", C.dl_zeMemAllocHost(c.handle, &host, size, align, &p))
+		result := C.dl_zeMemAllocHost(c.handle, &hostDesc, size, align, &start)
+		err = status("zeMemAllocHost", result)
 	case deviceMemory:
-		err = status("zeMemAllocDevice", C.dl_zeMemAllocDevice(c.handle, &device, size, align, c.device.handle, &p))
+		result := C.dl_zeMemAllocDevice(c.handle, &deviceDesc, size, align, c.device.handle, &start)
+		err = status("zeMemAllocDevice", result)
 	case sharedMemory:
-		err = status("zeMemAllocShared", C.dl_zeMemAllocShared(c.handle, &device, &host, size, align, c.device.handle, &p))
-		C.goze_repair_signals()
+		result := C.dl_zeMemAllocShared(c.handle, &deviceDesc, &hostDesc, size, align, c.device.handle, &start)
+		err = status("zeMemAllocShared", result)
+		C.goze_repair_signals() // a driver migrates shared memory from a handler for SIGSEGV
 	case pageableMemory:
-		if C.posix_memalign(&p, align, size) != 0 {
+		if C.posix_memalign(&start, align, size) != 0 {
 			err = &CallError{Call: "posix_memalign", Result: ErrOutOfHostMemory}
 		}
-		free = func() error { C.free(p); return nil }
 	}
-	if err != nil {
-		return Span{}, err
-	}
-	life := c.life.adopt("buffer", free)
-	// Intel's driver ignored the alignment before 23.22.
-	if align != 0 && uintptr(p)%uintptr(align) != 0 {
-		_ = life.close() // the alignment is the error to report
-		return Span{}, fmt.Errorf("the driver returned %p for alignment %d: %w", p, align, Result(C.ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT))
-	}
-	return Span{life: life, start: p, size: bytes, kind: kind}, nil
+	return start, err
 }
 
-// move copies to or from the span. It does so in C, since Go's runtime would not expect a page fault on migrated memory.
+func (c *Context) freeRaw(kind memoryKind, start unsafe.Pointer) error {
+	if kind == pageableMemory {
+		C.free(start)
+		return nil
+	}
+	return status("zeMemFree", C.dl_zeMemFree(c.handle, start))
+}
+
+func isPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
+
+// move copies to or from the span. It does so in C, since Go's runtime would not expect a page fault
+// on migrated memory.
 func (s Span) move(dst, src unsafe.Pointer, bytes int) {
 	C.goze_move(dst, src, C.size_t(bytes), s.kind == sharedMemory)
 }

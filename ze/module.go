@@ -36,7 +36,7 @@ func (c *Context) NewModule(code []byte, options *ModuleOptions) (*Module, error
 	if len(code) == 0 {
 		return nil, misuse("the module is empty")
 	}
-	o := orZero(options)
+	settings := orZero(options)
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	pins.Pin(&code[0])
@@ -45,11 +45,11 @@ func (c *Context) NewModule(code []byte, options *ModuleOptions) (*Module, error
 		format:       C.ZE_MODULE_FORMAT_IL_SPIRV,
 		inputSize:    C.size_t(len(code)),
 		pInputModule: (*C.uint8_t)(&code[0]),
-		pBuildFlags:  C.CString(o.Flags),
-		pConstants:   pinConstants(o.Constants, &pins),
+		pBuildFlags:  C.CString(settings.Flags),
+		pConstants:   pinConstants(settings.Constants, &pins),
 	}
 	defer C.free(unsafe.Pointer(desc.pBuildFlags))
-	if o.Native {
+	if settings.Native {
 		desc.format = C.ZE_MODULE_FORMAT_NATIVE
 	}
 
@@ -60,10 +60,12 @@ func (c *Context) NewModule(code []byte, options *ModuleOptions) (*Module, error
 	if err != nil {
 		return nil, &BuildError{Log: takeLog(log), Err: err}
 	}
-	life := c.life.adopt("module", func() error { return status("zeModuleDestroy", C.dl_zeModuleDestroy(handle)) })
+	destroy := func() error { return status("zeModuleDestroy", C.dl_zeModuleDestroy(handle)) }
+	life := c.life.adopt("module", destroy)
 	return &Module{Log: takeLog(log), life: life, handle: handle}, nil
 }
 
+// pinConstants lays out specialization constants for the driver, which may read them until pins is unpinned.
 func pinConstants(constants map[uint32]*Constant, pins *runtime.Pinner) *C.ze_module_constants_t {
 	if len(constants) == 0 {
 		return nil
@@ -73,15 +75,21 @@ func pinConstants(constants map[uint32]*Constant, pins *runtime.Pinner) *C.ze_mo
 	for id, constant := range constants {
 		value := constant.padded()
 		pins.Pin(value)
-		ids, values = append(ids, C.uint32_t(id)), append(values, value)
+		ids = append(ids, C.uint32_t(id))
+		values = append(values, value)
 	}
 	pins.Pin(&ids[0])
 	pins.Pin(&values[0])
-	all := &C.ze_module_constants_t{numConstants: C.uint32_t(len(ids)), pConstantIds: &ids[0], pConstantValues: &values[0]}
+	all := &C.ze_module_constants_t{
+		numConstants:    C.uint32_t(len(ids)),
+		pConstantIds:    &ids[0],
+		pConstantValues: &values[0],
+	}
 	pins.Pin(all)
 	return all
 }
 
+// takeLog returns a build log's text, and destroys the log.
 func takeLog(log C.ze_module_build_log_handle_t) string {
 	if log == nil {
 		return ""
@@ -102,11 +110,16 @@ func (m *Module) NativeBinary() ([]byte, error) {
 		return nil, err
 	}
 	var size C.size_t
-	if err := status("zeModuleGetNativeBinary", C.dl_zeModuleGetNativeBinary(m.handle, &size, nil)); err != nil || size == 0 {
+	result := C.dl_zeModuleGetNativeBinary(m.handle, &size, nil)
+	if err := status("zeModuleGetNativeBinary", result); err != nil {
 		return nil, err
 	}
+	if size == 0 {
+		return nil, nil
+	}
 	code := make([]byte, size)
-	if err := status("zeModuleGetNativeBinary", C.dl_zeModuleGetNativeBinary(m.handle, &size, (*C.uint8_t)(&code[0]))); err != nil {
+	result = C.dl_zeModuleGetNativeBinary(m.handle, &size, (*C.uint8_t)(&code[0]))
+	if err := status("zeModuleGetNativeBinary", result); err != nil {
 		return nil, err
 	}
 	return code, nil
@@ -121,8 +134,8 @@ func (m *Module) KernelNames() ([]string, error) {
 		return C.dl_zeModuleGetKernelNames(m.handle, n, out)
 	})
 	var names []string
-	for _, p := range pointers {
-		names = append(names, C.GoString(p))
+	for _, pointer := range pointers {
+		names = append(names, C.GoString(pointer))
 	}
 	return names, err
 }

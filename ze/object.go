@@ -15,7 +15,7 @@ import (
 
 // object is the lifetime of a handle, and of those made from it.
 type object struct {
-	kind    string
+	kind    string // such as "buffer", for errors
 	parent  *object
 	destroy func() error
 	closed  atomic.Bool
@@ -26,6 +26,7 @@ type object struct {
 	children []*object
 }
 
+// adopt starts the lifetime of a handle that must be destroyed before this one.
 func (o *object) adopt(kind string, destroy func() error) *object {
 	child := &object{kind: kind, parent: o, destroy: destroy}
 	o.mu.Lock()
@@ -34,12 +35,15 @@ func (o *object) adopt(kind string, destroy func() error) *object {
 	return child
 }
 
+// usable is the test in alive, small enough to be inlined into a launch.
 func (o *object) usable() bool { return o != nil && !o.closed.Load() }
 
+// alive returns why the object cannot be used, or nil if it can.
 func (o *object) alive() error {
 	if o.usable() {
 		return nil
-	} else if o == nil {
+	}
+	if o == nil {
 		return misuse("a zero value stands where a Level Zero object is needed")
 	}
 	return fmt.Errorf("%s %w", o.kind, ErrClosed)
@@ -47,7 +51,11 @@ func (o *object) alive() error {
 
 // close destroys the children, newest first, and then the object.
 func (o *object) close() error {
-	if o == nil || o.closed.Swap(true) {
+	if o == nil {
+		return nil
+	}
+	wasClosed := o.closed.Swap(true)
+	if wasClosed {
 		return nil
 	}
 	o.mu.Lock()
@@ -58,21 +66,30 @@ func (o *object) close() error {
 	for _, child := range slices.Backward(children) {
 		errs = append(errs, child.close())
 	}
-	if p := o.parent; p != nil {
-		p.mu.Lock()
-		if i := slices.Index(p.children, o); i >= 0 {
-			p.children = slices.Delete(p.children, i, i+1)
-		}
-		p.mu.Unlock()
+	if o.parent != nil {
+		o.parent.disown(o)
 	}
-	return errors.Join(append(errs, o.destroy())...)
+	errs = append(errs, o.destroy())
+	return errors.Join(errs...)
+}
+
+// disown forgets a child that has been closed.
+func (o *object) disown(child *object) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if i := slices.Index(o.children, child); i >= 0 {
+		o.children = slices.Delete(o.children, i, i+1)
+	}
 }
 
 // enumerate makes Level Zero's pair of calls: the first counts, the second fills copies of blank.
 func enumerate[T any](call string, blank T, get func(*C.uint32_t, *T) C.ze_result_t) ([]T, error) {
 	var count C.uint32_t
-	if err := status(call, get(&count, nil)); err != nil || count == 0 {
+	if err := status(call, get(&count, nil)); err != nil {
 		return nil, err
+	}
+	if count == 0 {
+		return nil, nil
 	}
 	items := slices.Repeat([]T{blank}, int(count))
 	if err := status(call, get(&count, &items[0])); err != nil {
@@ -84,6 +101,7 @@ func enumerate[T any](call string, blank T, get func(*C.uint32_t, *T) C.ze_resul
 // Forever is a timeout that ends only with the work, or with the loss of the device.
 const Forever = time.Duration(math.MaxInt64)
 
+// nanoseconds converts a timeout for the driver. A negative one polls, as zero does.
 func nanoseconds(timeout time.Duration) C.uint64_t {
 	if timeout == Forever {
 		return math.MaxUint64
@@ -91,8 +109,8 @@ func nanoseconds(timeout time.Duration) C.uint64_t {
 	return C.uint64_t(max(timeout, 0))
 }
 
-// fits reports whether the numbers survive conversion to uint32_t.
-func fits(numbers ...int) bool {
+// fitUint32 is false for a negative number too.
+func fitUint32(numbers ...int) bool {
 	for _, n := range numbers {
 		if uint64(n) > math.MaxUint32 {
 			return false
@@ -102,9 +120,10 @@ func fits(numbers ...int) bool {
 }
 
 // orZero reads an options pointer that may be nil.
-func orZero[T any](options *T) (value T) {
-	if options != nil {
-		value = *options
+func orZero[T any](options *T) T {
+	if options == nil {
+		var zero T
+		return zero
 	}
-	return value
+	return *options
 }

@@ -9,6 +9,7 @@ typedef struct {
 	const void *pNext;
 	uint32_t version;
 } goze_ip_version;
+enum { GOZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f };
 */
 import "C"
 
@@ -58,14 +59,20 @@ type Properties struct {
 // IPVersion is the hardware generation as Intel packs it.
 type IPVersion uint32
 
+var (
+	ipArchitecture = bitField{lowest: 22, width: 10}
+	ipRelease      = bitField{lowest: 14, width: 8}
+	ipRevision     = bitField{lowest: 0, width: 6}
+)
+
 // Architecture is 12 for Xe, 20 for Xe2 and 30 for Xe3.
-func (v IPVersion) Architecture() int { return int(v >> 22) }
+func (v IPVersion) Architecture() int { return ipArchitecture.of(uint32(v)) }
 
 // Release tells the families of an architecture apart: 55 to 57 is Alchemist, for one.
-func (v IPVersion) Release() int { return int(v >> 14 & 0xff) }
+func (v IPVersion) Release() int { return ipRelease.of(uint32(v)) }
 
 func (v IPVersion) String() string {
-	return fmt.Sprintf("%d.%d.%d", v.Architecture(), v.Release(), uint32(v&0x3f))
+	return fmt.Sprintf("%d.%d.%d", v.Architecture(), v.Release(), ipRevision.of(uint32(v)))
 }
 
 // Engine is a command queue group.
@@ -86,9 +93,13 @@ type Access struct {
 // Dim is a size or a count in up to three dimensions. A zero Y or Z stands for 1.
 type Dim struct{ X, Y, Z int }
 
+func dimOf(x, y, z C.uint32_t) Dim { return Dim{X: int(x), Y: int(y), Z: int(z)} }
+
+// valid reports whether X is not zero and each part fits a uint32_t. A negative part has its high bits set.
 func (d Dim) valid() bool { return d.X != 0 && uint64(d.X|d.Y|d.Z) <= math.MaxUint32 }
 
-func (d Dim) check() (x, y, z C.uint32_t, err error) {
+// toC gives the parts as the driver takes them, with 1 for a zero Y or Z.
+func (d Dim) toC() (x, y, z C.uint32_t, err error) {
 	if !d.valid() {
 		return 0, 0, 0, misuse(fmt.Sprintf("dimensions %d×%d×%d are out of range", d.X, d.Y, d.Z))
 	}
@@ -112,66 +123,85 @@ func (d *Device) readProperties() error {
 	)
 }
 
+// readCore reads what zeDeviceGetProperties tells.
 func (d *Device) readCore() error {
-	ip := &C.goze_ip_version{stype: 0x1000f}
+	ip := &C.goze_ip_version{stype: C.GOZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT}
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	pins.Pin(ip)
 	// With the 1.2 type, timerResolution is ticks per second and not a truncated period.
-	p := C.ze_device_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2, pNext: unsafe.Pointer(ip)}
-	if err := status("zeDeviceGetProperties", C.dl_zeDeviceGetProperties(d.handle, &p)); err != nil {
+	raw := C.ze_device_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2, pNext: unsafe.Pointer(ip)}
+	if err := status("zeDeviceGetProperties", C.dl_zeDeviceGetProperties(d.handle, &raw)); err != nil {
 		return err
 	}
-	id := asBytes(p.uuid.id[:])
-	d.Name = text(p.name[:])
-	d.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-	d.VendorID, d.DeviceID, d.IPVersion = uint32(p.vendorId), uint32(p.deviceId), IPVersion(ip.version)
-	d.GPU = p._type == C.ZE_DEVICE_TYPE_GPU
-	d.Integrated = p.flags&C.ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0
-	d.ClockMHz = int(p.coreClockRate)
-	d.EUs = int(p.numSlices) * int(p.numSubslicesPerSlice) * int(p.numEUsPerSubslice)
-	d.ThreadsPerEU, d.EUWidth = int(p.numThreadsPerEU), int(p.physicalEUSimdWidth)
-	d.Timer = Timer{Hz: uint64(p.timerResolution), GlobalBits: int(p.timestampValidBits), KernelBits: int(p.kernelTimestampValidBits)}
-	d.MaxAllocation = saturate(p.maxMemAllocSize)
+	d.Name = text(raw.name[:])
+	d.UUID = formatUUID(asBytes(raw.uuid.id[:]))
+	d.VendorID = uint32(raw.vendorId)
+	d.DeviceID = uint32(raw.deviceId)
+	d.IPVersion = IPVersion(ip.version)
+	d.GPU = raw._type == C.ZE_DEVICE_TYPE_GPU
+	d.Integrated = raw.flags&C.ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0
+	d.ClockMHz = int(raw.coreClockRate)
+	d.EUs = int(raw.numSlices) * int(raw.numSubslicesPerSlice) * int(raw.numEUsPerSubslice)
+	d.ThreadsPerEU = int(raw.numThreadsPerEU)
+	d.EUWidth = int(raw.physicalEUSimdWidth)
+	d.Timer = Timer{
+		Hz:         uint64(raw.timerResolution),
+		GlobalBits: int(raw.timestampValidBits),
+		KernelBits: int(raw.kernelTimestampValidBits),
+	}
+	d.MaxAllocation = saturate(raw.maxMemAllocSize)
 
-	// The product above overcounts a part with units fused off. One extension a query: old drivers loop on more.
-	eus := &C.ze_eu_count_ext_t{stype: C.ZE_STRUCTURE_TYPE_EU_COUNT_EXT}
-	pins.Pin(eus)
-	p.pNext = unsafe.Pointer(eus)
-	if C.dl_zeDeviceGetProperties(d.handle, &p) == C.ZE_RESULT_SUCCESS && eus.numTotalEUs > 0 {
-		d.EUs = int(eus.numTotalEUs)
+	// The product above overcounts a part with units fused off. The true count needs a second query,
+	// because old drivers loop on a chain of more than one extension.
+	euCount := &C.ze_eu_count_ext_t{stype: C.ZE_STRUCTURE_TYPE_EU_COUNT_EXT}
+	pins.Pin(euCount)
+	raw.pNext = unsafe.Pointer(euCount)
+	result := C.dl_zeDeviceGetProperties(d.handle, &raw)
+	if result == C.ZE_RESULT_SUCCESS && euCount.numTotalEUs > 0 {
+		d.EUs = int(euCount.numTotalEUs)
 	}
 	return nil
 }
 
-// readPCIAddress cannot fail: the query is an extension, which a sound driver may lack.
-func (d *Device) readPCIAddress() {
-	pci := C.ze_pci_ext_properties_t{stype: C.ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES}
-	if C.dl_zeDevicePciGetPropertiesExt(d.handle, &pci) == C.ZE_RESULT_SUCCESS {
-		a := pci.address
-		d.PCIAddress = fmt.Sprintf("%04x:%02x:%02x.%x", a.domain, a.bus, a.device, a.function)
-	}
+// formatUUID spells 16 bytes in the usual five groups.
+func formatUUID(id []byte) string {
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
+// readPCIAddress cannot fail: the query is an extension, which a sound driver may lack.
+func (d *Device) readPCIAddress() {
+	raw := C.ze_pci_ext_properties_t{stype: C.ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES}
+	if C.dl_zeDevicePciGetPropertiesExt(d.handle, &raw) != C.ZE_RESULT_SUCCESS {
+		return
+	}
+	address := raw.address
+	d.PCIAddress = fmt.Sprintf("%04x:%02x:%02x.%x", address.domain, address.bus, address.device, address.function)
+}
+
+// readCompute reads the limits of a launch.
 func (d *Device) readCompute() error {
-	p := C.ze_device_compute_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES}
-	err := status("zeDeviceGetComputeProperties", C.dl_zeDeviceGetComputeProperties(d.handle, &p))
-	d.MaxGroupItems, d.LocalMemory = int(p.maxTotalGroupSize), int(p.maxSharedLocalMemory)
-	d.MaxGroupSize = Dim{int(p.maxGroupSizeX), int(p.maxGroupSizeY), int(p.maxGroupSizeZ)}
-	d.MaxGroupCount = Dim{int(p.maxGroupCountX), int(p.maxGroupCountY), int(p.maxGroupCountZ)}
-	for _, size := range p.subGroupSizes[:min(int(p.numSubGroupSizes), len(p.subGroupSizes))] {
+	raw := C.ze_device_compute_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES}
+	err := status("zeDeviceGetComputeProperties", C.dl_zeDeviceGetComputeProperties(d.handle, &raw))
+	d.MaxGroupItems = int(raw.maxTotalGroupSize)
+	d.LocalMemory = int(raw.maxSharedLocalMemory)
+	d.MaxGroupSize = dimOf(raw.maxGroupSizeX, raw.maxGroupSizeY, raw.maxGroupSizeZ)
+	d.MaxGroupCount = dimOf(raw.maxGroupCountX, raw.maxGroupCountY, raw.maxGroupCountZ)
+	sizeCount := min(int(raw.numSubGroupSizes), len(raw.subGroupSizes))
+	for _, size := range raw.subGroupSizes[:sizeCount] {
 		d.SubgroupSizes = append(d.SubgroupSizes, int(size))
 	}
 	return err
 }
 
+// readModule reads what a module may use on the device.
 func (d *Device) readModule() error {
-	p := C.ze_device_module_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES}
-	err := status("zeDeviceGetModuleProperties", C.dl_zeDeviceGetModuleProperties(d.handle, &p))
-	d.SPIRV = unpackVersion(uint32(p.spirvVersionSupported))
-	d.FP16 = p.flags&C.ZE_DEVICE_MODULE_FLAG_FP16 != 0
-	d.FP64 = p.flags&C.ZE_DEVICE_MODULE_FLAG_FP64 != 0
-	d.Int64Atomics = p.flags&C.ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0
+	raw := C.ze_device_module_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES}
+	err := status("zeDeviceGetModuleProperties", C.dl_zeDeviceGetModuleProperties(d.handle, &raw))
+	d.SPIRV = unpackVersion(uint32(raw.spirvVersionSupported))
+	d.FP16 = raw.flags&C.ZE_DEVICE_MODULE_FLAG_FP16 != 0
+	d.FP64 = raw.flags&C.ZE_DEVICE_MODULE_FLAG_FP64 != 0
+	d.Int64Atomics = raw.flags&C.ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0
 	return err
 }
 
@@ -181,13 +211,13 @@ func (d *Device) readEngines() error {
 		func(n *C.uint32_t, out *C.ze_command_queue_group_properties_t) C.ze_result_t {
 			return C.dl_zeDeviceGetCommandQueueGroupProperties(d.handle, n, out)
 		})
-	for i, g := range groups {
+	for i, group := range groups {
 		d.Engines = append(d.Engines, Engine{
 			Ordinal:        i,
-			Compute:        g.flags&C.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0,
-			Copy:           g.flags&C.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY != 0,
-			Queues:         int(g.numQueues),
-			MaxFillPattern: saturate(g.maxMemoryFillPatternSize),
+			Compute:        group.flags&C.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0,
+			Copy:           group.flags&C.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY != 0,
+			Queues:         int(group.numQueues),
+			MaxFillPattern: saturate(group.maxMemoryFillPatternSize),
 		})
 	}
 	return err
@@ -199,8 +229,8 @@ func (d *Device) readMemory() error {
 		func(n *C.uint32_t, out *C.ze_device_memory_properties_t) C.ze_result_t {
 			return C.dl_zeDeviceGetMemoryProperties(d.handle, n, out)
 		})
-	for _, m := range memories {
-		d.Memory += saturate(m.totalSize)
+	for _, memory := range memories {
+		d.Memory += saturate(memory.totalSize)
 	}
 	return err
 }
@@ -211,22 +241,22 @@ func (d *Device) readCaches() error {
 		func(n *C.uint32_t, out *C.ze_device_cache_properties_t) C.ze_result_t {
 			return C.dl_zeDeviceGetCacheProperties(d.handle, n, out)
 		})
-	for _, c := range caches {
-		d.Cache = max(d.Cache, saturate(c.cacheSize))
+	for _, cache := range caches {
+		d.Cache = max(d.Cache, saturate(cache.cacheSize))
 	}
 	return err
 }
 
 func (d *Device) readAccess() error {
-	p := C.ze_device_memory_access_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES}
-	err := status("zeDeviceGetMemoryAccessProperties", C.dl_zeDeviceGetMemoryAccessProperties(d.handle, &p))
-	d.HostAccess = access(p.hostAllocCapabilities)
-	d.DeviceAccess = access(p.deviceAllocCapabilities)
-	d.SharedAccess = access(p.sharedSingleDeviceAllocCapabilities)
+	raw := C.ze_device_memory_access_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES}
+	err := status("zeDeviceGetMemoryAccessProperties", C.dl_zeDeviceGetMemoryAccessProperties(d.handle, &raw))
+	d.HostAccess = accessOf(raw.hostAllocCapabilities)
+	d.DeviceAccess = accessOf(raw.deviceAllocCapabilities)
+	d.SharedAccess = accessOf(raw.sharedSingleDeviceAllocCapabilities)
 	return err
 }
 
-func access(flags C.ze_memory_access_cap_flags_t) Access {
+func accessOf(flags C.ze_memory_access_cap_flags_t) Access {
 	return Access{
 		ReadWrite:        flags&C.ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
 		Atomic:           flags&C.ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,

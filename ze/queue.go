@@ -19,30 +19,39 @@ type QueueOptions struct {
 	Synchronous bool
 }
 
-func (c *Context) queueDesc(o QueueOptions) (desc C.ze_command_queue_desc_t, engine Engine, err error) {
+// chooseEngine returns the engine that the options ask for, if the context is open and the engine has their queue.
+func (c *Context) chooseEngine(options QueueOptions) (Engine, error) {
 	if err := c.life.alive(); err != nil {
-		return desc, engine, err
+		return Engine{}, err
 	}
-	i := slices.IndexFunc(c.device.Engines, func(e Engine) bool {
-		return o.Engine == nil && e.Compute || o.Engine != nil && e == *o.Engine
+	i := slices.IndexFunc(c.device.Engines, func(engine Engine) bool {
+		if options.Engine == nil {
+			return engine.Compute
+		}
+		return engine == *options.Engine
 	})
 	if i < 0 {
-		return desc, engine, misuse("the device has no such engine")
+		return Engine{}, misuse("the device has no such engine")
 	}
-	engine = c.device.Engines[i]
-	if o.Index < 0 || o.Index >= engine.Queues {
-		return desc, engine, misuse(fmt.Sprintf("engine %d has %d queues, and no queue %d", engine.Ordinal, engine.Queues, o.Index))
+	engine := c.device.Engines[i]
+	if options.Index < 0 || options.Index >= engine.Queues {
+		why := fmt.Sprintf("engine %d has %d queues, and no queue %d", engine.Ordinal, engine.Queues, options.Index)
+		return Engine{}, misuse(why)
 	}
-	desc = C.ze_command_queue_desc_t{
+	return engine, nil
+}
+
+func queueDesc(engine Engine, options QueueOptions) C.ze_command_queue_desc_t {
+	desc := C.ze_command_queue_desc_t{
 		stype:   C.ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
 		ordinal: C.uint32_t(engine.Ordinal),
-		index:   C.uint32_t(o.Index),
+		index:   C.uint32_t(options.Index),
 		mode:    C.ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
 	}
-	if o.Synchronous {
+	if options.Synchronous {
 		desc.mode = C.ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS
 	}
-	return desc, engine, nil
+	return desc
 }
 
 // Queue runs regular lists.
@@ -54,15 +63,19 @@ type Queue struct {
 
 // NewQueue makes a command queue.
 func (c *Context) NewQueue(options *QueueOptions) (*Queue, error) {
-	desc, engine, err := c.queueDesc(orZero(options))
+	settings := orZero(options)
+	engine, err := c.chooseEngine(settings)
 	if err != nil {
 		return nil, err
 	}
+	desc := queueDesc(engine, settings)
 	var handle C.ze_command_queue_handle_t
-	if err := status("zeCommandQueueCreate", C.dl_zeCommandQueueCreate(c.handle, c.device.handle, &desc, &handle)); err != nil {
+	result := C.dl_zeCommandQueueCreate(c.handle, c.device.handle, &desc, &handle)
+	if err := status("zeCommandQueueCreate", result); err != nil {
 		return nil, err
 	}
-	life := c.life.adopt("queue", func() error { return status("zeCommandQueueDestroy", C.dl_zeCommandQueueDestroy(handle)) })
+	destroy := func() error { return status("zeCommandQueueDestroy", C.dl_zeCommandQueueDestroy(handle)) }
+	life := c.life.adopt("queue", destroy)
 	return &Queue{life: life, handle: handle, engine: engine}, nil
 }
 
@@ -86,14 +99,14 @@ func (q *Queue) Submit(fence *Fence, lists ...*List) error {
 		fenceHandle = fence.handle
 	}
 	handles := make([]C.ze_command_list_handle_t, len(lists))
-	for i, l := range lists {
-		if err := l.seal(q.engine); err != nil {
+	for i, list := range lists {
+		if err := list.seal(q.engine); err != nil {
 			return err
 		}
-		handles[i] = l.handle
+		handles[i] = list.handle
 	}
-	return status("zeCommandQueueExecuteCommandLists",
-		C.dl_zeCommandQueueExecuteCommandLists(q.handle, C.uint32_t(len(handles)), &handles[0], fenceHandle))
+	result := C.dl_zeCommandQueueExecuteCommandLists(q.handle, C.uint32_t(len(handles)), &handles[0], fenceHandle)
+	return status("zeCommandQueueExecuteCommandLists", result)
 }
 
 // Wait returns when all submitted work is done. For a timeout use a [Fence]:
@@ -137,7 +150,8 @@ func (q *Queue) NewFence() (*Fence, error) {
 	if err := status("zeFenceCreate", C.dl_zeFenceCreate(q.handle, &desc, &handle)); err != nil {
 		return nil, err
 	}
-	life := q.life.adopt("fence", func() error { return status("zeFenceDestroy", C.dl_zeFenceDestroy(handle)) })
+	destroy := func() error { return status("zeFenceDestroy", C.dl_zeFenceDestroy(handle)) }
+	life := q.life.adopt("fence", destroy)
 	return &Fence{life: life, handle: handle}, nil
 }
 

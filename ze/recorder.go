@@ -37,78 +37,96 @@ type eventHandles struct {
 	waits  *C.ze_event_handle_t
 }
 
-// begin checks all that a command refers to.
-func (r Recorder) begin(memory ...Span) (s eventHandles, err error) {
+// begin checks the list, the events and the memory that a command refers to, and has the list note them.
+func (r Recorder) begin(memory ...Span) (eventHandles, error) {
 	if r.list == nil {
-		return s, misuse("the recorder has no list")
+		return eventHandles{}, misuse("the recorder has no list")
 	}
-	if err := r.list.open(); err != nil {
-		return s, err
+	if err := r.list.appendable(); err != nil {
+		return eventHandles{}, err
 	}
-	for _, m := range memory {
-		if err := r.list.use(m.life); err != nil {
-			return s, err
+	for _, span := range memory {
+		if err := r.list.use(span.life); err != nil {
+			return eventHandles{}, err
 		}
 	}
+	var events eventHandles
 	if len(r.waits) > 0 {
 		handles := make([]C.ze_event_handle_t, len(r.waits))
-		for i, e := range r.waits {
-			if err := r.list.use(e.life); err != nil {
-				return s, err
+		for i, event := range r.waits {
+			if err := r.list.use(event.life); err != nil {
+				return eventHandles{}, err
 			}
-			handles[i] = e.handle
+			handles[i] = event.handle
 		}
-		s.count, s.waits = C.uint32_t(len(handles)), &handles[0]
+		events.count = C.uint32_t(len(handles))
+		events.waits = &handles[0]
 	}
 	if r.signal != nil {
-		s.signal, err = r.signal.handle, r.list.use(r.signal.life)
+		if err := r.list.use(r.signal.life); err != nil {
+			return eventHandles{}, err
+		}
+		events.signal = r.signal.handle
 	}
-	return s, err
+	return events, nil
 }
 
 // Barrier holds back later commands until all earlier ones are done and their
 // writes visible. Following After, it waits for those events only.
 func (r Recorder) Barrier() error {
-	s, err := r.begin()
+	events, err := r.begin()
 	if err != nil {
 		return err
 	}
-	return status("zeCommandListAppendBarrier", C.dl_zeCommandListAppendBarrier(r.list.handle, s.signal, s.count, s.waits))
+	result := C.dl_zeCommandListAppendBarrier(r.list.handle, events.signal, events.count, events.waits)
+	return status("zeCommandListAppendBarrier", result)
 }
 
 // Copy copies src to dst, which must have the same size and not overlap.
 func (r Recorder) Copy(dst, src Memory) error {
-	to, from := dst.Span(), src.Span()
-	s, err := r.begin(to, from)
+	to := dst.Span()
+	from := src.Span()
+	events, err := r.begin(to, from)
 	if err != nil {
 		return err
 	}
 	if to.size != from.size || to.size == 0 {
 		return misuse(fmt.Sprintf("cannot copy %d bytes to %d", from.size, to.size))
 	}
-	return status("zeCommandListAppendMemoryCopy",
-		C.dl_zeCommandListAppendMemoryCopy(r.list.handle, to.start, from.start, C.size_t(to.size), s.signal, s.count, s.waits))
+	result := C.dl_zeCommandListAppendMemoryCopy(r.list.handle,
+		to.start, from.start, C.size_t(to.size),
+		events.signal, events.count, events.waits)
+	return status("zeCommandListAppendMemoryCopy", result)
 }
+
+// patternSlack is the room left after a fill pattern, since old drivers read a short one as a whole 32-bit word.
+const patternSlack = 4
 
 // Fill repeats pattern over dst. The pattern's size must be a power of two, at
 // most [Engine.MaxFillPattern], and divide dst's address and size.
 func (r Recorder) Fill(dst Memory, pattern []byte) error {
-	to, n := dst.Span(), len(pattern)
-	s, err := r.begin(to)
-	switch {
-	case err != nil:
+	to := dst.Span()
+	events, err := r.begin(to)
+	if err != nil {
 		return err
+	}
+	length := len(pattern)
+	longest := r.list.engine.MaxFillPattern
+	switch {
 	case to.kind == pageableMemory:
 		return misuse("cannot fill pageable memory")
-	case n == 0 || n&(n-1) != 0 || n > r.list.engine.MaxFillPattern:
-		return misuse(fmt.Sprintf("a pattern of %d bytes is not a power of two up to %d", n, r.list.engine.MaxFillPattern))
-	case to.size == 0 || to.size%n != 0 || to.Address()%uint64(n) != 0:
-		return misuse(fmt.Sprintf("a pattern of %d bytes does not tile %d bytes at %#x", n, to.size, to.Address()))
+	case !isPowerOfTwo(length) || length > longest:
+		return misuse(fmt.Sprintf("a pattern of %d bytes is not a power of two up to %d", length, longest))
+	case to.size == 0 || to.size%length != 0 || to.Address()%uint64(length) != 0:
+		return misuse(fmt.Sprintf("a pattern of %d bytes does not tile %d bytes at %#x", length, to.size, to.Address()))
 	}
-	// The pattern may be part of an object with pointers, and old drivers read short ones as a whole word.
-	own := append(make([]byte, 0, n+4), pattern...)
-	return status("zeCommandListAppendMemoryFill", C.dl_zeCommandListAppendMemoryFill(
-		r.list.handle, to.start, unsafe.Pointer(&own[0]), C.size_t(n), C.size_t(to.size), s.signal, s.count, s.waits))
+	// The caller's pattern may be part of an object with pointers, which cgo would refuse to pass.
+	padded := make([]byte, length+patternSlack)
+	copy(padded, pattern)
+	result := C.dl_zeCommandListAppendMemoryFill(r.list.handle,
+		to.start, unsafe.Pointer(&padded[0]), C.size_t(length), C.size_t(to.size),
+		events.signal, events.count, events.waits)
+	return status("zeCommandListAppendMemoryFill", result)
 }
 
 // Region places a box in memory laid out as rows and slices. X and the pitches are in bytes.
@@ -120,8 +138,9 @@ type Region struct {
 
 // CopyRegion copies a box of size.X bytes by size.Y rows by size.Z slices.
 func (r Recorder) CopyRegion(dst, src Region, size Dim) error {
-	to, from := dst.Memory.Span(), src.Memory.Span()
-	s, err := r.begin(to, from)
+	to := dst.Memory.Span()
+	from := src.Memory.Span()
+	events, err := r.begin(to, from)
 	if err != nil {
 		return err
 	}
@@ -133,26 +152,45 @@ func (r Recorder) CopyRegion(dst, src Region, size Dim) error {
 	if err != nil {
 		return err
 	}
-	return status("zeCommandListAppendMemoryCopyRegion", C.dl_zeCommandListAppendMemoryCopyRegion(r.list.handle,
+	result := C.dl_zeCommandListAppendMemoryCopyRegion(r.list.handle,
 		to.start, &toBox, C.uint32_t(dst.RowPitch), C.uint32_t(dst.SlicePitch),
-		from.start, &fromBox, C.uint32_t(src.RowPitch), C.uint32_t(src.SlicePitch), s.signal, s.count, s.waits))
+		from.start, &fromBox, C.uint32_t(src.RowPitch), C.uint32_t(src.SlicePitch),
+		events.signal, events.count, events.waits)
+	return status("zeCommandListAppendMemoryCopyRegion", result)
 }
 
-func (g Region) box(size Dim) (C.ze_copy_region_t, error) {
-	w, h, d, err := size.check()
+// box describes one side of a region copy to the driver, if a box of that size fits the region.
+func (r Region) box(size Dim) (C.ze_copy_region_t, error) {
+	width, height, depth, err := size.toC()
 	if err != nil {
 		return C.ze_copy_region_t{}, err
 	}
-	// In floating point, since the products can overflow; the sizes that pass are exact.
-	inSlice := float64(g.Y+int(h)-1)*float64(g.RowPitch) + float64(g.X+size.X)
-	end := float64(g.Z+int(d)-1)*float64(g.SlicePitch) + inSlice
-	flat := g.Z == 0 && d == 1
-	if !fits(g.X, g.Y, g.Z, g.RowPitch, g.SlicePitch) || g.X+size.X > g.RowPitch ||
-		!flat && inSlice > float64(g.SlicePitch) || end > float64(g.Memory.Span().size) {
-		return C.ze_copy_region_t{}, misuse(fmt.Sprintf("a box of %d×%d×%d at %d,%d,%d does not fit its pitches or its memory", w, h, d, g.X, g.Y, g.Z))
+	lastRow := r.Y + int(height) - 1
+	lastSlice := r.Z + int(depth) - 1
+	flat := r.Z == 0 && depth == 1
+
+	endInRow := r.X + size.X
+	// The products can overflow, so they are in floating point. The sizes that pass are exact.
+	endInSlice := float64(lastRow)*float64(r.RowPitch) + float64(endInRow)
+	endInMemory := float64(lastSlice)*float64(r.SlicePitch) + endInSlice
+
+	fitsRow := endInRow <= r.RowPitch
+	fitsSlice := flat || endInSlice <= float64(r.SlicePitch)
+	fitsMemory := endInMemory <= float64(r.Memory.Span().size)
+	if !fitUint32(r.X, r.Y, r.Z, r.RowPitch, r.SlicePitch) || !fitsRow || !fitsSlice || !fitsMemory {
+		why := fmt.Sprintf("a box of %d×%d×%d at %d,%d,%d does not fit its pitches or its memory",
+			width, height, depth, r.X, r.Y, r.Z)
+		return C.ze_copy_region_t{}, misuse(why)
 	}
-	if flat && g.SlicePitch == 0 {
-		d = 0 // how the API asks for two dimensions
+	if flat && r.SlicePitch == 0 {
+		depth = 0 // how the API asks for two dimensions
 	}
-	return C.ze_copy_region_t{originX: C.uint32_t(g.X), originY: C.uint32_t(g.Y), originZ: C.uint32_t(g.Z), width: w, height: h, depth: d}, nil
+	return C.ze_copy_region_t{
+		originX: C.uint32_t(r.X),
+		originY: C.uint32_t(r.Y),
+		originZ: C.uint32_t(r.Z),
+		width:   width,
+		height:  height,
+		depth:   depth,
+	}, nil
 }

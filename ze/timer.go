@@ -16,12 +16,14 @@ func (t Timer) Global(start, end uint64) time.Duration { return t.between(start,
 // Kernel is the time between two values from [Event.Timestamp].
 func (t Timer) Kernel(start, end uint64) time.Duration { return t.between(start, end, t.KernelBits) }
 
+// between allows for one wrap of a counter that has the given number of bits.
 func (t Timer) between(start, end uint64, bits int) time.Duration {
 	if t.Hz == 0 {
 		return 0
 	}
-	ticks := (end - start) & (1<<bits - 1) // in Go a shift by 64 gives 0, so the mask is all ones
-	nanoseconds := float64(ticks) * 1e9 / float64(t.Hz)
+	mask := uint64(1)<<bits - 1 // in Go a shift by 64 gives 0, so that mask is all ones
+	ticks := (end - start) & mask
+	nanoseconds := float64(ticks) * float64(time.Second) / float64(t.Hz)
 	if nanoseconds >= float64(Forever) {
 		return Forever
 	}

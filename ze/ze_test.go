@@ -2,6 +2,7 @@ package ze_test
 
 import (
 	"errors"
+	"io"
 	"math"
 	"runtime"
 	"slices"
@@ -15,11 +16,15 @@ import (
 	"zetest/ze"
 )
 
+// errOf keeps only the error of a call, so that the call fits in a table.
 func errOf[T any](_ T, err error) error { return err }
+
+// says reports whether there is an error and it holds the text.
+func says(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
 
 func TestMissingLoaderKeepsTheLinkersText(t *testing.T) {
 	err := ze.Load("libze_absent.so.1")
-	if !errors.Is(err, ze.ErrNoLoader) || !strings.Contains(err.Error(), "libze_absent.so.1: cannot open shared object") {
+	if !errors.Is(err, ze.ErrNoLoader) || !says(err, "libze_absent.so.1: cannot open shared object") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -28,7 +33,8 @@ func TestMissingSymbolIsAnError(t *testing.T) {
 	if !onDry(t) { // a failed load spoils the table of calls, so it gets a process of its own
 		return
 	}
-	if err := ze.Load("libm.so.6"); !errors.Is(err, ze.ErrNoLoader) || !strings.Contains(err.Error(), "undefined symbol: zeInit") {
+	err := ze.Load("libm.so.6")
+	if !errors.Is(err, ze.ErrNoLoader) || !says(err, "undefined symbol: zeInit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -37,33 +43,59 @@ func TestNilDereferenceStaysRecoverable(t *testing.T) {
 	if !onDry(t) {
 		return
 	}
+	// Intel's driver installs its handler for SIGSEGV with the first shared allocation.
 	must(ze.AllocShared[byte](newRig(t).ctx, 4096, nil))
 	defer func() {
 		if _, ok := recover().(runtime.Error); !ok {
 			t.Error("no run-time panic")
 		}
 	}()
+	// Through a slice, so that no compiler or linter sees that the pointer is nil.
 	nowhere := make([]*int, 1)
 	t.Log(*nowhere[0])
 }
 
 func TestUseAfterCloseIsAnError(t *testing.T) {
-	submit := func(r *rig) error { return r.queue.Run(r.list) }
-	for name, c := range map[string]struct{ close, use func(*rig) error }{
-		"buffer as an argument":   {func(r *rig) error { return r.data.Close() }, (*rig).launch},
-		"kernel of a module":      {func(r *rig) error { return r.module.Close() }, (*rig).launch},
-		"list":                    {func(r *rig) error { return r.list.Close() }, (*rig).launch},
-		"buffer in a closed list": {func(r *rig) error { return errors.Join(r.launch(), r.data.Close()) }, submit},
-		"kernel in a closed list": {func(r *rig) error { return errors.Join(r.launch(), r.scale.Close()) }, submit},
-		"queue":                   {func(r *rig) error { return r.queue.Close() }, submit},
-		"fence of a queue":        {func(r *rig) error { return r.queue.Close() }, func(r *rig) error { return r.fence.Wait(0) }},
-		"event of a pool":         {func(r *rig) error { return r.pool.Close() }, func(r *rig) error { return r.list.After(r.pool.Events...).Barrier() }},
-		"memory of a context":     {func(r *rig) error { return r.ctx.Close() }, func(r *rig) error { return r.host.Write(0, []float32{1}) }},
-		"context":                 {func(r *rig) error { return r.ctx.Close() }, func(r *rig) error { return errOf(r.ctx.NewList(nil)) }},
-	} {
+	// A step is one thing that a test does with its rig.
+	type step = func(*rig) error
+	var (
+		launch = (*rig).launch
+		submit = func(r *rig) error { return r.queue.Run(r.list) }
+
+		closeBuffer  = func(r *rig) error { return r.data.Close() }
+		closeKernel  = func(r *rig) error { return r.scale.Close() }
+		closeModule  = func(r *rig) error { return r.module.Close() }
+		closeList    = func(r *rig) error { return r.list.Close() }
+		closeQueue   = func(r *rig) error { return r.queue.Close() }
+		closePool    = func(r *rig) error { return r.pool.Close() }
+		closeContext = func(r *rig) error { return r.ctx.Close() }
+
+		pollFence   = func(r *rig) error { return r.fence.Wait(0) }
+		awaitEvents = func(r *rig) error { return r.list.After(r.pool.Events...).Barrier() }
+		writeMemory = func(r *rig) error { return r.host.Write(0, []float32{1}) }
+		makeList    = func(r *rig) error { return errOf(r.ctx.NewList(nil)) }
+	)
+	cases := map[string]struct {
+		before []step
+		use    step
+	}{
+		"buffer as an argument":   {before: []step{closeBuffer}, use: launch},
+		"kernel of a module":      {before: []step{closeModule}, use: launch},
+		"list":                    {before: []step{closeList}, use: launch},
+		"buffer in a closed list": {before: []step{launch, closeBuffer}, use: submit},
+		"kernel in a closed list": {before: []step{launch, closeKernel}, use: submit},
+		"queue":                   {before: []step{closeQueue}, use: submit},
+		"fence of a queue":        {before: []step{closeQueue}, use: pollFence},
+		"event of a pool":         {before: []step{closePool}, use: awaitEvents},
+		"memory of a context":     {before: []step{closeContext}, use: writeMemory},
+		"context":                 {before: []step{closeContext}, use: makeList},
+	}
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			try(c.close(r))
+			for _, do := range c.before {
+				try(do(r))
+			}
 			if err := c.use(r); !errors.Is(err, ze.ErrClosed) {
 				t.Errorf("got %v", err)
 			}
@@ -72,11 +104,13 @@ func TestUseAfterCloseIsAnError(t *testing.T) {
 }
 
 func TestCloseIsSafeOnNilAndTwice(t *testing.T) {
+	empty := &rig{}
 	live := newRig(t)
-	for _, r := range []*rig{{}, live, live} {
-		if err := errors.Join(r.fence.Close(), r.queue.Close(), r.list.Close(), r.pool.Close(), r.scale.Close(),
-			r.module.Close(), r.data.Close(), r.host.Close(), r.ctx.Close()); err != nil {
-			t.Error(err)
+	for _, r := range []*rig{empty, live, live} {
+		for _, thing := range []io.Closer{r.fence, r.queue, r.list, r.pool, r.scale, r.module, r.data, r.host, r.ctx} {
+			if err := thing.Close(); err != nil {
+				t.Errorf("%T: %v", thing, err)
+			}
 		}
 	}
 }
@@ -84,13 +118,14 @@ func TestCloseIsSafeOnNilAndTwice(t *testing.T) {
 func TestMisuseIsRefusedBeforeTheDriver(t *testing.T) {
 	r := newRig(t)
 	copyEngine := &r.ctx.Device().Engines[1]
+	copyList := must(r.ctx.NewList(copyEngine))
 	pageable := must(ze.AllocPageable[float32](r.ctx, 16))
 	row := func(x, y int) ze.Region { return ze.Region{Memory: r.data, X: x, Y: y, RowPitch: 16} }
-	for want, err := range map[string]error{
+	refusals := map[string]error{
 		"takes 2 arguments, not 1":       r.list.Launch(r.scale, one, r.data),
 		"dimensions 0×0×0":               r.list.Launch(r.scale, ze.Dim{}, r.data, ze.Value[float32](2)),
 		"cannot reach pageable":          r.list.Launch(r.scale, one, pageable, ze.Value[float32](2)),
-		"copy engine cannot launch":      must(r.ctx.NewList(copyEngine)).Launch(r.scale, one, r.data, ze.Value[float32](2)),
+		"copy engine cannot launch":      copyList.Launch(r.scale, one, r.data, ze.Value[float32](2)),
 		"cannot copy 8 bytes to 64":      r.list.Copy(r.data, r.host.Slice(0, 2)),
 		"zero value":                     r.list.Copy(r.data, ze.Span{}),
 		"not a power of two up to":       r.list.Fill(r.data, []byte{1, 2, 3}),
@@ -102,56 +137,72 @@ func TestMisuseIsRefusedBeforeTheDriver(t *testing.T) {
 		"cannot allocate 92233720368547": errOf(ze.AllocHost[uint64](r.ctx, math.MaxInt, nil)),
 		"alignment 24":                   errOf(ze.AllocHost[byte](r.ctx, 1, &ze.AllocOptions{Align: 24})),
 		"no queue 99":                    errOf(r.ctx.NewQueue(&ze.QueueOptions{Index: 99})),
-		"different engines":              r.queue.Run(must(r.ctx.NewList(copyEngine))),
+		"different engines":              r.queue.Run(copyList),
 		"immediate list":                 r.queue.Run(must(r.ctx.NewImmediateList(nil))),
 		"another queue":                  must(r.ctx.NewQueue(nil)).Submit(r.fence, r.list),
 		"without Timestamps":             errOf(r.pool.Events[0].Timestamp()),
-	} {
-		if !errors.Is(err, ze.ErrInvalidArgument) || !strings.Contains(err.Error(), want) {
+	}
+	for want, err := range refusals {
+		if !errors.Is(err, ze.ErrInvalidArgument) || !says(err, want) {
 			t.Errorf("got %v, want an invalid argument with %q", err, want)
 		}
 	}
 	try(r.queue.Run(r.list))
-	if err := r.launch(); err == nil || !strings.Contains(err.Error(), "Reset it") {
+	if err := r.launch(); !says(err, "Reset it") {
 		t.Errorf("appending to a submitted list: got %v", err)
 	}
 }
 
 func TestDriverErrorsNameTheirCause(t *testing.T) {
 	r := newRig(t)
-	if _, err := r.module.NewKernel("absent"); !errors.Is(err, ze.ErrInvalidKernelName) || !strings.Contains(err.Error(), `"absent": zeKernelCreate`) {
+	_, err := r.module.NewKernel("absent")
+	if !errors.Is(err, ze.ErrInvalidKernelName) || !says(err, `"absent": zeKernelCreate`) {
 		t.Errorf("an absent kernel: got %v", err)
 	}
-	if err := r.list.Launch(r.scale, one, r.data, ze.Value[float64](2)); err == nil || !strings.Contains(err.Error(), "argument 1: zeKernelSetArgumentValue") {
+	err = r.list.Launch(r.scale, one, r.data, ze.Value[float64](2))
+	if !says(err, "argument 1: zeKernelSetArgumentValue") {
 		t.Errorf("an argument of the wrong size: got %v", err)
 	}
-	_, err := r.ctx.NewModule([]byte("this is not SPIR-V at all..."), nil)
+	_, err = r.ctx.NewModule([]byte("this is not SPIR-V at all..."), nil)
 	if build, ok := errors.AsType[*ze.BuildError](err); !ok || build.Log == "" {
 		t.Errorf("a bad module: got %v", err)
 	}
-	if err := r.pool.Events[0].Wait(time.Millisecond); !errors.Is(err, ze.ErrNotReady) {
+	err = r.pool.Events[0].Wait(time.Millisecond)
+	if !errors.Is(err, ze.ErrNotReady) {
 		t.Errorf("a wait that times out: got %v", err)
-	}
-	if names := must(r.module.KernelNames()); !slices.Equal(slices.Sorted(slices.Values(names)), []string{"scale", "vadd"}) {
-		t.Errorf("kernel names: got %v", names)
 	}
 }
 
+func TestModuleListsItsKernels(t *testing.T) {
+	names := must(newRig(t).module.KernelNames())
+	slices.Sort(names)
+	if !slices.Equal(names, []string{"scale", "vadd"}) {
+		t.Errorf("got %v", names)
+	}
+}
+
+// Each goroutine scales by its own factor, so an argument that leaked between them would show.
 func TestGoroutinesShareAKernel(t *testing.T) {
+	const launches = 8
 	r := newRig(t)
 	var running sync.WaitGroup
-	for i := range 4 {
+	for _, factor := range []float32{2, 3, 4, 5} {
 		running.Go(func() {
-			data, list := must(ze.AllocHost[float32](r.ctx, 4, nil)), must(r.ctx.NewList(nil))
+			data := must(ze.AllocHost[float32](r.ctx, 4, nil))
 			try(data.Write(0, []float32{1, 1, 1, 1}))
-			for range 8 {
-				try(errors.Join(list.Launch(r.scale, one, data, ze.Value(float32(i+2))), list.Barrier()))
+			list := must(r.ctx.NewList(nil))
+			for range launches {
+				try(list.Launch(r.scale, one, data, ze.Value(factor)))
+				try(list.Barrier())
 			}
-			try(must(r.ctx.NewQueue(nil)).Run(list))
-			got := make([]float32, 1)
-			try(data.Read(3, got))
-			if want := float32(math.Pow(float64(i+2), 8)); got[0] != want {
-				t.Errorf("goroutine %d: got %v, want %v", i, got[0], want)
+			queue := must(r.ctx.NewQueue(nil))
+			try(queue.Run(list))
+
+			last := make([]float32, 1)
+			try(data.Read(data.Len()-1, last))
+			want := float32(math.Pow(float64(factor), launches))
+			if last[0] != want {
+				t.Errorf("factor %v: got %v, want %v", factor, last[0], want)
 			}
 		})
 	}
@@ -159,12 +210,18 @@ func TestGoroutinesShareAKernel(t *testing.T) {
 }
 
 func TestTimerSurvivesAWrap(t *testing.T) {
+	const hz = 12_000_000
+	someTicks := rapid.Uint64Range(0, 1<<31)
 	rapid.Check(t, func(t *rapid.T) {
 		bits := rapid.SampledFrom([]int{32, 36, 64}).Draw(t, "bits")
 		mask := uint64(math.MaxUint64) >> (64 - bits)
-		start, ticks := mask-rapid.Uint64Range(0, 1<<31).Draw(t, "before the wrap"), rapid.Uint64Range(0, 1<<31).Draw(t, "ticks")
-		got := ze.Timer{Hz: 12_000_000, KernelBits: bits}.Kernel(start, (start+ticks)&mask)
-		if want := time.Duration(ticks * 1000 / 12); (got - want).Abs() > 1 {
+		start := mask - someTicks.Draw(t, "before the wrap")
+		ticks := someTicks.Draw(t, "ticks")
+		end := (start + ticks) & mask
+
+		got := ze.Timer{Hz: hz, KernelBits: bits}.Kernel(start, end)
+		want := time.Duration(ticks) * time.Second / hz
+		if (got - want).Abs() > time.Nanosecond {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})

@@ -10,16 +10,17 @@ static ze_result_t launches(void *list, void *kernel, uint64_t buffer, float val
 	static __typeof__(&zeKernelSetArgumentValue) set;
 	static __typeof__(&zeCommandListAppendLaunchKernel) append;
 	if (!set) {
+		// The binding has opened the loader already.
 		void *loader = dlopen("libze_loader.so.1", RTLD_NOW | RTLD_NOLOAD);
 		set = dlsym(loader, "zeKernelSetArgumentValue");
 		append = dlsym(loader, "zeCommandListAppendLaunchKernel");
 	}
-	ze_group_count_t groups = {1, 1, 1};
+	ze_group_count_t groups = {.groupCountX = 1, .groupCountY = 1, .groupCountZ = 1};
 	ze_result_t result = ZE_RESULT_SUCCESS;
-	for (int i = 0; i < count && !result; i++) {
+	for (int i = 0; i < count && result == ZE_RESULT_SUCCESS; i++) {
 		result = set(kernel, 0, sizeof buffer, &buffer);
-		if (!result) result = set(kernel, 1, sizeof value, &value);
-		if (!result) result = append(list, kernel, &groups, NULL, 0, NULL);
+		if (result == ZE_RESULT_SUCCESS) result = set(kernel, 1, sizeof value, &value);
+		if (result == ZE_RESULT_SUCCESS) result = append(list, kernel, &groups, NULL, 0, NULL);
 	}
 	return result;
 }
