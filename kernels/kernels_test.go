@@ -17,43 +17,68 @@ import (
 )
 
 func TestModulesAreNotStale(t *testing.T) {
-	sources, _ := filepath.Glob("*.cl*")
-	var now strings.Builder
-	for _, name := range slices.Sorted(slices.Values(append(sources, "compile.cmake"))) {
+	sources, err := filepath.Glob("*.cl*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources = append(sources, "compile.cmake")
+	slices.Sort(sources)
+	var currentSums strings.Builder
+	for _, name := range sources {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		fmt.Fprintf(&now, "%x  %s\n", sha256.Sum256(text), name)
+		fmt.Fprintf(&currentSums, "%x  %s\n", sha256.Sum256(text), name)
 	}
-	built, err := os.ReadFile("spv/sources.sha256")
-	if diff := cmp.Diff(string(built), now.String()); err != nil || diff != "" {
+	builtSums, err := os.ReadFile("spv/sources.sha256")
+	diff := cmp.Diff(string(builtSums), currentSums.String())
+	if err != nil || diff != "" {
 		t.Errorf("run: cmake --build build --target kernels\n%v%s", err, diff)
 	}
 }
 
 func TestModulesSuitEveryDriver(t *testing.T) {
-	entries, _ := files.ReadDir("spv")
+	// Where a little-endian module keeps its version.
+	const (
+		minorByte = 5
+		majorByte = 6
+	)
+	entries, err := files.ReadDir("spv")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, entry := range entries {
-		code, _ := files.ReadFile("spv/" + entry.Name())
-		err := spirv.Validate(code)
-		if err != nil && (!errors.Is(err, spirv.ErrToolsTooOld) || !strings.HasPrefix(entry.Name(), "raw_send")) {
-			t.Errorf("%s: %v", entry.Name(), err)
+		name := entry.Name()
+		code, err := files.ReadFile("spv/" + name)
+		if err != nil {
+			t.Fatal(err)
 		}
-		if major, minor := code[6], code[5]; major != 1 || minor > 2 {
-			t.Errorf("%s is SPIR-V %d.%d, and older drivers take only 1.2", entry.Name(), major, minor)
+		err = spirv.Validate(code)
+		// These hold inline assembly, which old releases of SPIRV-Tools misread.
+		excused := strings.HasPrefix(name, "raw_send") && errors.Is(err, spirv.ErrToolsTooOld)
+		if err != nil && !excused {
+			t.Errorf("%s: %v", name, err)
+		}
+		version := spirv.Version{Major: int(code[majorByte]), Minor: int(code[minorByte])}
+		if version.Major != 1 || version.Minor > 2 {
+			t.Errorf("%s is SPIR-V %v, and older drivers take only 1.2", name, version)
 		}
 	}
 }
 
 func TestCallsSurviveCompilation(t *testing.T) {
 	for _, variant := range []string{"kernel", "function"} {
-		code, _ := Module("call").Variant(variant).SPIRV()
+		code, err := Module("call").Variant(variant).SPIRV()
+		if err != nil {
+			t.Fatal(err)
+		}
 		text, err := spirv.Disassemble(code)
 		if err != nil {
 			t.Fatal(err)
 		}
-		caller, callee := "call_"+variant, "callee_"+variant
+		caller := "call_" + variant
+		callee := "callee_" + variant
 		body := regexp.MustCompile(`(?s)%` + caller + ` = OpFunction .*?OpFunctionEnd`).FindString(text)
 		if !strings.Contains(body, "OpFunctionCall %void %"+callee+" ") {
 			t.Errorf("%s does not call %s:\n%s", caller, callee, body)

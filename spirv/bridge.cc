@@ -2,6 +2,7 @@
 
 #include "bridge.h"
 
+// Defined in parse.go.
 extern "C" void spirvVisit(uintptr_t visitor, const uint32_t *words, uint16_t count, uint16_t opcode,
                            uint32_t result_type, uint32_t result);
 

@@ -28,8 +28,15 @@ type Module struct {
 // Version is a version of the SPIR-V specification.
 type Version struct{ Major, Minor int }
 
+// The bytes of a header's version word are, from the top: zero, major, minor, zero.
+const (
+	majorShift          = 16
+	minorShift          = 8
+	reservedVersionBits = 0xff0000ff
+)
+
 func versionOf(word uint32) Version {
-	return Version{Major: int(word >> 16 & 0xff), Minor: int(word >> 8 & 0xff)}
+	return Version{Major: int(uint8(word >> majorShift)), Minor: int(uint8(word >> minorShift))}
 }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
@@ -80,34 +87,37 @@ func Describe(module []byte) (*Module, error) {
 		return nil, err
 	}
 	d := describer{
-		module:     Module{Version: versionOf(words[1])},
-		header:     [headerWords]uint32(words),
-		types:      newTypeTable(),
-		models:     map[uint32]bool{},
-		required:   map[uint32]Kernel{},
-		groupSizes: map[uint32][3]uint32{},
-		args:       map[uint32][]Arg{},
+		module:       Module{Version: versionOf(words[versionWord])},
+		header:       [headerWords]uint32(words),
+		types:        newTypeTable(),
+		seenModels:   map[uint32]bool{},
+		required:     map[uint32]Kernel{},
+		groupSizeIDs: map[uint32][3]uint32{},
+		args:         map[uint32][]Arg{},
 	}
 	err = parseAround(words, d.visit, d.skip)
 	return d.finish(), err
 }
 
+// An entryPoint gives a function the name under which it is launched.
 type entryPoint struct {
 	name     string
 	function uint32
 }
 
-// A describer gathers facts in one pass. Its maps go by function ID.
+// A describer gathers facts in one pass over a module's instructions.
 type describer struct {
 	module     Module
 	header     [headerWords]uint32
 	types      typeTable
-	models     map[uint32]bool
+	seenModels map[uint32]bool
 	kernels    []entryPoint
-	required   map[uint32]Kernel
-	groupSizes map[uint32][3]uint32 // as IDs of constants
-	args       map[uint32][]Arg
-	function   uint32
+	function   uint32 // the one whose parameters are being read
+
+	// These go by the ID of a kernel's function.
+	required     map[uint32]Kernel    // only the required sizes are set
+	groupSizeIDs map[uint32][3]uint32 // the constants that give a size, whose values come later
+	args         map[uint32][]Arg
 }
 
 func (d *describer) visit(in instruction) {
@@ -119,48 +129,66 @@ func (d *describer) visit(in instruction) {
 	case C.SpvOpMemoryModel:
 		d.module.Addressing = d.firstOperand(in)
 	case C.SpvOpEntryPoint:
-		d.entryPoint(in)
+		d.visitEntryPoint(in)
 	case C.SpvOpExecutionMode, C.SpvOpExecutionModeId:
-		d.executionMode(in)
+		d.visitExecutionMode(in)
 	case C.SpvOpFunction:
 		d.function = in.result
 	case C.SpvOpFunctionParameter:
 		if _, isKernel := d.required[d.function]; isKernel {
-			d.args[d.function] = append(d.args[d.function], d.types.arg(in.result, in.resultType))
+			arg := d.types.arg(in.result, in.resultType)
+			d.args[d.function] = append(d.args[d.function], arg)
 		}
 	default:
 		d.types.visit(in)
 	}
 }
 
+// skip takes an instruction that SPIRV-Tools cannot parse. Only a capability is still worth reporting.
 func (d *describer) skip(words []uint32) {
-	if len(words) == 2 && uint16(words[0]) == C.SpvOpCapability {
-		d.module.Capabilities = append(d.module.Capabilities, strconv.Itoa(int(words[1])))
+	if len(words) != 2 || opcodeOf(words[0]) != C.SpvOpCapability {
+		return
 	}
+	capability := int(words[1])
+	d.module.Capabilities = append(d.module.Capabilities, strconv.Itoa(capability))
 }
 
-func (d *describer) entryPoint(in instruction) {
-	model, function := in.word(1), in.word(2)
-	if !d.models[model] {
-		d.models[model] = true
+func (d *describer) visitEntryPoint(in instruction) {
+	const (
+		modelWord    = 1
+		functionWord = 2
+		nameWord     = 3
+	)
+	model := in.word(modelWord)
+	if !d.seenModels[model] {
+		d.seenModels[model] = true
 		d.module.ExecutionModels = append(d.module.ExecutionModels, d.firstOperand(in))
 	}
 	if model == C.SpvExecutionModelKernel {
-		d.kernels = append(d.kernels, entryPoint{in.text(3), function})
+		function := in.word(functionWord)
+		d.kernels = append(d.kernels, entryPoint{name: in.text(nameWord), function: function})
 		d.required[function] = Kernel{}
 	}
 }
 
-func (d *describer) executionMode(in instruction) {
-	function := in.word(1)
+func (d *describer) visitExecutionMode(in instruction) {
+	const (
+		functionWord = 1
+		modeWord     = 2
+		sizeWord     = 3 // the first of three, for a group's size
+	)
+	function := in.word(functionWord)
+	sizes := [3]uint32{in.word(sizeWord), in.word(sizeWord + 1), in.word(sizeWord + 2)}
 	kernel := d.required[function]
-	switch in.word(2) {
+	switch in.word(modeWord) {
 	case C.SpvExecutionModeSubgroupSize:
-		kernel.RequiredSubgroupSize = int(in.word(3))
+		kernel.RequiredSubgroupSize = int(sizes[0])
 	case C.SpvExecutionModeLocalSize:
-		kernel.RequiredGroupSize = [3]int{int(in.word(3)), int(in.word(4)), int(in.word(5))}
+		for i, size := range sizes {
+			kernel.RequiredGroupSize[i] = int(size)
+		}
 	case C.SpvExecutionModeLocalSizeId:
-		d.groupSizes[function] = [3]uint32{in.word(3), in.word(4), in.word(5)}
+		d.groupSizeIDs[function] = sizes
 	}
 	d.required[function] = kernel
 }
@@ -169,18 +197,21 @@ func (d *describer) executionMode(in instruction) {
 // only through the disassembler, so that is given the one instruction.
 func (d *describer) firstOperand(in instruction) string {
 	text, err := disassemble(slices.Concat(d.header[:], in.words), withoutHeader)
-	if fields := strings.Fields(text); err == nil && len(fields) > 1 {
+	fields := strings.Fields(text) // the name of the opcode, and then its operands
+	if err == nil && len(fields) > 1 {
 		return fields[1]
 	}
 	return strconv.Itoa(int(in.word(1)))
 }
 
+// finish puts together what was gathered about each kernel.
 func (d *describer) finish() *Module {
 	module := d.module
 	for _, entry := range d.kernels {
 		kernel := d.required[entry.function]
-		kernel.Name, kernel.Args = entry.name, d.args[entry.function]
-		if ids, ok := d.groupSizes[entry.function]; ok {
+		kernel.Name = entry.name
+		kernel.Args = d.args[entry.function]
+		if ids, ok := d.groupSizeIDs[entry.function]; ok {
 			for i, id := range ids {
 				kernel.RequiredGroupSize[i] = int(d.types.constants[id])
 			}

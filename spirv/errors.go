@@ -17,15 +17,20 @@ import (
 // know or reads wrongly.
 var ErrToolsTooOld = errors.New("SPIRV-Tools is too old for this module")
 
+// tooOld makes an [ErrToolsTooOld] that names the release.
 func tooOld(why string) error {
 	return fmt.Errorf("%w (%s: %s)", ErrToolsTooOld, ToolsVersion(), why)
 }
 
+// truncated makes the error for a module that ends too soon.
 func truncated(detail string) error {
 	return fmt.Errorf("truncated (%w): %s", io.ErrUnexpectedEOF, detail)
 }
 
-var unknownNumber = regexp.MustCompile(`^Invalid (opcode|[\w -]+? operand): (?:\d+ has invalid mask (component) )?(\d+)`)
+// unknownNumber matches the parser's complaint about a number that it has no name for. Its groups are
+// what kind of number that is, the word "component" if it is one bit of a mask, and the number.
+var unknownNumber = regexp.MustCompile(
+	`^Invalid (opcode|[\w -]+? operand): (?:\d+ has invalid mask (component) )?(\d+)`)
 
 // newerFeature tells whether the parser stopped at a number that Khronos may
 // have given to an extension since, rather than at one that is simply wrong.
@@ -40,23 +45,27 @@ func newerFeature(message string) (feature string, ok bool) {
 		return "", false
 	}
 	kind := strings.TrimSuffix(match[1], " operand")
+	isMaskBit := match[2] != ""
 	number, err := strconv.ParseUint(match[3], 10, 32)
 	if err != nil {
 		return "", false
 	}
-	if match[2] != "" {
+	if isMaskBit {
 		return fmt.Sprintf("%s bit %#x", kind, number), number >= firstVendorBit
 	}
 	// Source languages are numbered as they come, outside the vendors' range.
-	return fmt.Sprintf("%s %d", kind, number), number <= lastVendorNumber && (number >= firstVendorNumber || kind == "source language")
+	couldBeNew := number >= firstVendorNumber || kind == "source language"
+	return fmt.Sprintf("%s %d", kind, number), couldBeNew && number <= lastVendorNumber
 }
 
 // misreadsInlineAssembly detects the grammar in which OpAsmTargetINTEL has a
 // result type, so that the start of its string is taken for an ID.
-func misreadsInlineAssembly(words []uint32) (misreads bool) {
+func misreadsInlineAssembly(words []uint32) bool {
+	idBound := words[boundWord]
+	misreads := false
 	// A later parse error does not undo what was seen before it.
 	_, _ = parse(words, func(in instruction) {
-		if in.opcode == C.SpvOpAsmTargetINTEL && in.resultType != 0 && in.result >= words[3] {
+		if in.opcode == C.SpvOpAsmTargetINTEL && in.resultType != 0 && in.result >= idBound {
 			misreads = true
 		}
 	})

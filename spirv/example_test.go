@@ -51,7 +51,8 @@ func ExampleValidate() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	switch err := spirv.Validate(binary); {
+	err = spirv.Validate(binary)
+	switch {
 	case errors.Is(err, spirv.ErrToolsTooOld):
 		fmt.Println("cannot tell:", err)
 	case err != nil:

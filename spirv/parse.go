@@ -18,6 +18,12 @@ type instruction struct {
 	words              []uint32 // the first holds the opcode and the length
 }
 
+// An instruction's first word has its length in words in the upper half, and its opcode in the lower.
+const lengthShift = 16
+
+func opcodeOf(firstWord uint32) uint16 { return uint16(firstWord) }
+func lengthOf(firstWord uint32) int    { return int(firstWord >> lengthShift) }
+
 // word is 0, which is never an ID, for an optional operand that is absent.
 func (in instruction) word(i int) uint32 {
 	if i >= len(in.words) {
@@ -36,9 +42,12 @@ func (in instruction) text(i int) string {
 	return text
 }
 
+// spirvVisit is how the parser in bridge.cc calls the function behind a handle.
+//
 //export spirvVisit
 func spirvVisit(visitor C.uintptr_t, words *C.uint32_t, count, opcode C.uint16_t, resultType, result C.uint32_t) {
-	cgo.Handle(visitor).Value().(func(instruction))(instruction{
+	visit := cgo.Handle(visitor).Value().(func(instruction))
+	visit(instruction{
 		opcode:     uint16(opcode),
 		resultType: uint32(resultType),
 		result:     uint32(result),
@@ -53,12 +62,14 @@ func parseAround(words []uint32, visit func(instruction), skip func(words []uint
 	header := [headerWords]uint32(words)
 	rest, err := parse(words, visit)
 	for errors.Is(err, ErrToolsTooOld) && len(rest) > 0 {
-		length := int(rest[0] >> 16)
+		length := lengthOf(rest[0])
 		if length == 0 || length > len(rest) {
 			break
 		}
 		skip(rest[:length])
-		words = words[len(words)-len(rest)+length-headerWords:]
+		// Make a new module of what follows, by writing the header just before it.
+		next := len(words) - len(rest) + length
+		words = words[next-headerWords:]
 		copy(words, header[:])
 		// A fresh parser has forgotten earlier IDs, so its errors mean nothing.
 		rest, _ = parse(words, visit)

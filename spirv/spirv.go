@@ -27,9 +27,18 @@ import (
 	"unsafe"
 )
 
+const wordSize = 4
+
+// A module starts with a header, whose first word is the magic number.
 const (
 	magic       = 0x07230203
+	versionWord = 1
+	boundWord   = 3 // every ID in the module is below this word
 	headerWords = 5
+	headerSize  = headerWords * wordSize
+)
+
+const (
 	// SPIRV-Tools takes quadratic time to make repeated names unique.
 	maxWordsToName = 64 << 10
 	withoutHeader  = C.SPV_BINARY_TO_TEXT_OPTION_NO_HEADER
@@ -54,7 +63,8 @@ func Validate(module []byte) error {
 
 	var diagnostic C.spv_diagnostic
 	result := C.spirv_validate(newest(), options, wordPointer(words), C.size_t(len(words)), &diagnostic)
-	if err = failure(result, diagnostic); err != nil && misreadsInlineAssembly(words) {
+	err = failure(result, diagnostic)
+	if err != nil && misreadsInlineAssembly(words) {
 		return tooOld("it misreads OpAsmTargetINTEL")
 	}
 	return err
@@ -86,6 +96,7 @@ func disassemble(words []uint32, options C.uint32_t) (string, error) {
 	return C.GoString(text.str), nil
 }
 
+// versionComment matches the line in which the disassembler gives the version.
 var versionComment = regexp.MustCompile(`(?m)^; Version: (\d+\.\d+)`)
 
 // Assemble turns SPIR-V assembly into a module, without validating it. A line
@@ -96,15 +107,19 @@ func Assemble(text string) ([]byte, error) {
 	if strings.ContainsRune(text, 0) {
 		return nil, errors.New("the text holds a NUL byte: assembly must be UTF-8")
 	}
-	context, rules := newest(), ""
+	context := newest()
+	versionNote := "" // tells, in an error, why a newer instruction was refused
 	if match := versionComment.FindStringSubmatch(text); match != nil {
-		env, known := environment(match[1])
+		comment := match[0]
+		version := match[1]
+		env, known := environment(version)
 		if !known {
-			return nil, tooOld("it does not know SPIR-V " + match[1])
+			return nil, tooOld("it does not know SPIR-V " + version)
 		}
 		own := C.spvContextCreate(env)
 		defer C.spvContextDestroy(own)
-		context, rules = C.spv_const_context(own), fmt.Sprintf(" (under %q)", match[0])
+		context = C.spv_const_context(own)
+		versionNote = fmt.Sprintf(" (under %q)", comment)
 	}
 	source := C.CString(text)
 	defer C.free(unsafe.Pointer(source))
@@ -113,38 +128,39 @@ func Assemble(text string) ([]byte, error) {
 	var diagnostic C.spv_diagnostic
 	result := C.spvTextToBinary(context, source, C.size_t(len(text)), &module, &diagnostic)
 	if err := failure(result, diagnostic); err != nil {
-		return nil, fmt.Errorf("%w%s", err, rules)
+		return nil, fmt.Errorf("%w%s", err, versionNote)
 	}
 	defer C.spvBinaryDestroy(module)
-	return binary.Append(nil, binary.LittleEndian, unsafe.Slice((*uint32)(module.code), module.wordCount))
+	words := unsafe.Slice((*uint32)(module.code), module.wordCount)
+	return binary.Append(nil, binary.LittleEndian, words)
 }
 
 // decode copies a module into aligned words in the host's byte order.
 // SPIRV-Tools would swap them itself, but garbles strings when it does.
 func decode(module []byte) ([]uint32, error) {
 	var order binary.ByteOrder = binary.LittleEndian
-	if len(module) >= 4 {
+	if len(module) >= wordSize {
 		switch order.Uint32(module) {
 		case magic:
 		case bits.ReverseBytes32(magic):
 			order = binary.BigEndian
 		default:
-			return nil, fmt.Errorf("not a SPIR-V module: it starts with % x", module[:4])
+			return nil, fmt.Errorf("not a SPIR-V module: it starts with % x", module[:wordSize])
 		}
 	}
-	if len(module) < 4*headerWords {
-		return nil, truncated(fmt.Sprintf("%d bytes, and the header alone takes %d", len(module), 4*headerWords))
+	if len(module) < headerSize {
+		return nil, truncated(fmt.Sprintf("%d bytes, and the header alone takes %d", len(module), headerSize))
 	}
-	if len(module)%4 != 0 {
+	if len(module)%wordSize != 0 {
 		return nil, truncated(fmt.Sprintf("%d bytes is not a whole number of 4-byte words", len(module)))
 	}
-	words := make([]uint32, len(module)/4)
+	words := make([]uint32, len(module)/wordSize)
 	if _, err := binary.Decode(module, order, words); err != nil {
 		return nil, err
 	}
-	version := versionOf(words[1])
-	if words[1]&0xff0000ff != 0 || version.Major == 0 {
-		return nil, fmt.Errorf("the header's version word, %#08x, is not a SPIR-V version", words[1])
+	version := versionOf(words[versionWord])
+	if words[versionWord]&reservedVersionBits != 0 || version.Major == 0 {
+		return nil, fmt.Errorf("the header's version word, %#08x, is not a SPIR-V version", words[versionWord])
 	}
 	if _, known := environment(version.String()); !known {
 		return nil, tooOld("it does not know SPIR-V " + version.String())
@@ -156,16 +172,17 @@ func decode(module []byte) ([]uint32, error) {
 func environment(version string) (env C.spv_target_env, known bool) {
 	name := C.CString("spv" + version)
 	defer C.free(unsafe.Pointer(name))
+	found := bool(C.spvParseTargetEnv(name, &env))
 	// The look-up is by prefix, and would take 1.10 for 1.1.
-	known = bool(C.spvParseTargetEnv(name, &env)) && len(version) == len("1.1")
-	return env, known
+	return env, found && len(version) == len("1.1")
 }
 
 // newest is the context for the latest SPIR-V that the linked tools know.
 // They only read it, so one serves every call.
 var newest = sync.OnceValue(func() C.spv_const_context {
 	var latest C.spv_target_env
-	for version := (Version{Major: 1}); ; version.Minor++ {
+	for minor := 0; ; minor++ {
+		version := Version{Major: 1, Minor: minor}
 		env, known := environment(version.String())
 		if !known {
 			return C.spv_const_context(C.spvContextCreate(latest))
@@ -204,7 +221,8 @@ func failure(result C.spv_result_t, diagnostic C.spv_diagnostic) error {
 	}
 	message := strings.TrimSpace(C.GoString(diagnostic.error))
 	if diagnostic.isTextSource {
-		return fmt.Errorf("line %d, column %d: %s", diagnostic.position.line+1, diagnostic.position.column+1, message)
+		position := diagnostic.position // counts from 0
+		return fmt.Errorf("line %d, column %d: %s", position.line+1, position.column+1, message)
 	}
 	if strings.HasPrefix(message, "End of input reached") {
 		return truncated(message)

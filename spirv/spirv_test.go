@@ -27,27 +27,49 @@ func assemble(t testing.TB, text string) []byte {
 	return module
 }
 
+const (
+	wordSize   = 4
+	headerSize = 5 * wordSize
+)
+
+const (
+	opSource         = 3
+	opCapability     = 17
+	opStore          = 62
+	opAsmTargetINTEL = 5609
+)
+
+// vendorNumber is in the range that Khronos gives to extensions, and has not been given to one.
+const vendorNumber = 8000
+
+// firstWord is how an instruction starts. Its length is in words, and counts this one.
+func firstWord(opcode uint32, length int) uint32 { return uint32(length)<<16 | opcode }
+
 // insert puts an instruction, given as an opcode and operands, first in a module.
 func insert(module []byte, opcode uint32, operands ...uint32) []byte {
-	words := binary.LittleEndian.AppendUint32(nil, uint32(1+len(operands))<<16|opcode)
+	instruction := binary.LittleEndian.AppendUint32(nil, firstWord(opcode, 1+len(operands)))
 	for _, operand := range operands {
-		words = binary.LittleEndian.AppendUint32(words, operand)
+		instruction = binary.LittleEndian.AppendUint32(instruction, operand)
 	}
-	return slices.Concat(module[:20], words, module[20:])
+	return slices.Concat(module[:headerSize], instruction, module[headerSize:])
 }
 
+// withVersion returns a copy of a module with another second word.
 func withVersion(module []byte, word uint32) []byte {
-	return slices.Concat(module[:4], binary.LittleEndian.AppendUint32(nil, word), module[8:])
+	changed := bytes.Clone(module)
+	binary.LittleEndian.PutUint32(changed[wordSize:], word)
+	return changed
 }
 
-const opSource, opCapability, opStore, opAsmTargetINTEL = 3, 17, 62, 5609
-
+// signaturesModule is what testdata/signatures.spvasm declares.
 var signaturesModule = spirv.Module{
 	Version:         spirv.Version{Major: 1, Minor: 2},
 	Addressing:      "Physical64",
 	ExecutionModels: []string{"Kernel"},
-	Capabilities:    []string{"Addresses", "Kernel", "Int8", "Int64", "ImageBasic", "SubgroupDispatch", "SubgroupBufferBlockIOINTEL"},
-	Extensions:      []string{"SPV_INTEL_subgroups"},
+	Capabilities: []string{
+		"Addresses", "Kernel", "Int8", "Int64", "ImageBasic", "SubgroupDispatch", "SubgroupBufferBlockIOINTEL",
+	},
+	Extensions: []string{"SPV_INTEL_subgroups"},
 	Kernels: []spirv.Kernel{{
 		Name: "buffers",
 		Args: []spirv.Arg{
@@ -74,27 +96,29 @@ var signaturesModule = spirv.Module{
 func TestEveryFormOfAModuleReadsTheSame(t *testing.T) {
 	module := assemble(t, signatures)
 	swapped := bytes.Clone(module)
-	for word := range slices.Chunk(swapped, 4) {
+	for word := range slices.Chunk(swapped, wordSize) {
 		slices.Reverse(word)
 	}
 	text, err := spirv.Disassemble(module)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, form := range map[string][]byte{
+	forms := map[string][]byte{
 		"plain":        module,
 		"byte-swapped": swapped,
 		"unaligned":    append([]byte{0}, module...)[1:],
 		"reassembled":  assemble(t, text),
 		"from Windows": assemble(t, "\ufeff"+strings.ReplaceAll(signatures, "\n", "\r\n")),
-	} {
+	}
+	for name, form := range forms {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if err := spirv.Validate(form); err != nil {
 				t.Error(err)
 			}
 			got, err := spirv.Describe(form)
-			if diff := cmp.Diff(&signaturesModule, got); err != nil || diff != "" {
+			diff := cmp.Diff(&signaturesModule, got)
+			if err != nil || diff != "" {
 				t.Errorf("error %v, difference (-want +got):\n%s", err, diff)
 			}
 		})
@@ -103,29 +127,32 @@ func TestEveryFormOfAModuleReadsTheSame(t *testing.T) {
 
 func TestValidateSaysWhoseFaultItIs(t *testing.T) {
 	module := assemble(t, signatures)
-	for _, c := range []struct {
+	withoutInt8 := assemble(t, strings.Replace(signatures, "OpCapability Int8", "", 1))
+	cases := []struct {
 		module []byte
 		want   string
 		tooOld bool
 	}{
-		{nil, "truncated (unexpected EOF): 0 bytes", false},
-		{module[:12], "truncated (unexpected EOF): 12 bytes", false},
-		{module[:41], "not a whole number", false},
-		{module[:24], "truncated (unexpected EOF): End of input", false},
-		{[]byte("kernel void k() {}"), "not a SPIR-V module", false},
-		{withVersion(module, 0x12345678), "not a SPIR-V version", false},
-		{assemble(t, strings.Replace(signatures, "OpCapability Int8", "", 1)), "Int8", false},
-		{insert(module, opCapability, 999), "Invalid capability operand: 999", false},
-		{insert(module, 60000), "Invalid opcode: 60000", false},
-		{withVersion(module, 0x00010900), "SPIR-V 1.9", true},
-		{withVersion(module, 0x00010a00), "SPIR-V 1.10", true},
-		{insert(module, opCapability, 8000), "capability 8000", true},
-		{insert(module, opSource, 99, 1), "source language 99", true},
-		{insert(module, 8000), "opcode 8000", true},
-		{insert(module, opStore, 1, 2, 1<<30), "bit 0x40000000", true},
-	} {
+		{module: nil, want: "truncated (unexpected EOF): 0 bytes"},
+		{module: module[:12], want: "truncated (unexpected EOF): 12 bytes"},
+		{module: module[:41], want: "not a whole number"},
+		{module: module[:headerSize+wordSize], want: "truncated (unexpected EOF): End of input"},
+		{module: []byte("kernel void k() {}"), want: "not a SPIR-V module"},
+		{module: withVersion(module, 0x12345678), want: "not a SPIR-V version"},
+		{module: withoutInt8, want: "Int8"},
+		{module: insert(module, opCapability, 999), want: "Invalid capability operand: 999"},
+		{module: insert(module, 60000), want: "Invalid opcode: 60000"},
+		{module: withVersion(module, 0x00010900), want: "SPIR-V 1.9", tooOld: true},
+		{module: withVersion(module, 0x00010a00), want: "SPIR-V 1.10", tooOld: true},
+		{module: insert(module, opCapability, vendorNumber), want: "capability 8000", tooOld: true},
+		{module: insert(module, opSource, 99, 1), want: "source language 99", tooOld: true},
+		{module: insert(module, vendorNumber), want: "opcode 8000", tooOld: true},
+		{module: insert(module, opStore, 1, 2, 1<<30), want: "bit 0x40000000", tooOld: true},
+	}
+	for _, c := range cases {
 		err := spirv.Validate(c.module)
-		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, spirv.ErrToolsTooOld) != c.tooOld {
+		tooOld := errors.Is(err, spirv.ErrToolsTooOld)
+		if err == nil || !strings.Contains(err.Error(), c.want) || tooOld != c.tooOld {
 			t.Errorf("got %v; want %q, too old: %v", err, c.want, c.tooOld)
 		}
 	}
@@ -133,7 +160,7 @@ func TestValidateSaysWhoseFaultItIs(t *testing.T) {
 
 func TestInlineAssemblyIsNeverBlamed(t *testing.T) {
 	// Written as numbers, since old assemblers have the same wrong grammar.
-	target := fmt.Sprintf("!%#x %%target \"spir64-unknown-unknown\"\n", 8<<16|opAsmTargetINTEL)
+	target := fmt.Sprintf("!%#x %%target \"spir64-unknown-unknown\"\n", firstWord(opAsmTargetINTEL, 8))
 	text := strings.NewReplacer(
 		"OpMemoryModel", "OpExtension \"SPV_INTEL_inline_assembly\"\nOpMemoryModel",
 		"OpCapability Kernel\n", "OpCapability Kernel\nOpCapability AsmINTEL\n",
@@ -149,11 +176,14 @@ func TestInlineAssemblyIsNeverBlamed(t *testing.T) {
 }
 
 func TestDescribeStepsOverWhatTheToolsDoNotKnow(t *testing.T) {
-	module := insert(insert(assemble(t, signatures), 8001, 1, 2, 3), opCapability, 8000)
+	module := assemble(t, signatures)
+	module = insert(module, vendorNumber+1, 1, 2, 3)
+	module = insert(module, opCapability, vendorNumber)
 	want := signaturesModule
 	want.Capabilities = append([]string{"8000"}, want.Capabilities...)
 	got, err := spirv.Describe(module)
-	if diff := cmp.Diff(&want, got); !errors.Is(err, spirv.ErrToolsTooOld) || diff != "" {
+	diff := cmp.Diff(&want, got)
+	if !errors.Is(err, spirv.ErrToolsTooOld) || diff != "" {
 		t.Errorf("error %v, difference (-want +got):\n%s", err, diff)
 	}
 }
@@ -162,8 +192,11 @@ func TestShaderHasNoKernels(t *testing.T) {
 	got, err := spirv.Describe(assemble(t, `OpMemoryModel Logical GLSL450
 		OpEntryPoint GLCompute %a "a"
 		OpEntryPoint GLCompute %b "b"`))
-	if err != nil || got.Addressing != "Logical" || !slices.Equal(got.ExecutionModels, []string{"GLCompute"}) || got.Kernels != nil {
-		t.Errorf("got %+v, %v", got, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got.Addressing != "Logical" || !slices.Equal(got.ExecutionModels, []string{"GLCompute"}) || got.Kernels != nil {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -178,18 +211,20 @@ func TestChainOfTypesHasAShortSpelling(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if spelling := got.Kernels[0].Args[0].Type; len(spelling) > 300 || !strings.HasPrefix(spelling, "global float *global *") {
+	spelling := got.Kernels[0].Args[0].Type
+	if len(spelling) > 300 || !strings.HasPrefix(spelling, "global float *global *") {
 		t.Errorf("got %q", spelling)
 	}
 }
 
 func TestAssembleErrors(t *testing.T) {
-	for text, want := range map[string]string{
+	complaints := map[string]string{
 		"OpCapability Kernel\nOpNonsense": "line 2, column 1: Invalid Opcode name 'OpNonsense'",
 		"O\x00p\x00":                      "must be UTF-8",
 		"; Version: 1.3\n%1 = OpNonsense": `(under "; Version: 1.3")`,
 		"; Version: 1.9":                  "does not know SPIR-V 1.9",
-	} {
+	}
+	for text, want := range complaints {
 		if _, err := spirv.Assemble(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
@@ -200,7 +235,7 @@ func FuzzDescribe(f *testing.F) {
 	module := assemble(f, signatures)
 	f.Add(module)
 	f.Add(assemble(f, scale))
-	f.Add(insert(module, opCapability, 8000))
+	f.Add(insert(module, opCapability, vendorNumber))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		before := bytes.Clone(input)
 		got, err := spirv.Describe(input)

@@ -16,6 +16,7 @@ const maxSpelling = 256
 // A typeTable spells types as OpenCL C does. A module gives names, decorations
 // and types before their uses, so each is spelled as it arrives.
 type typeTable struct {
+	// All of these go by ID.
 	names      map[uint32]string
 	attributes map[uint32]attribute
 	constants  map[uint32]uint32
@@ -23,8 +24,10 @@ type typeTable struct {
 	pointers   map[uint32]pointer
 }
 
+// A pointer is the operands of an OpTypePointer.
 type pointer struct{ storageClass, pointee uint32 }
 
+// An attribute is a set of the decorations on a parameter that change how it is spelled.
 type attribute uint8
 
 const (
@@ -65,7 +68,12 @@ var (
 		C.SpvAccessQualifierWriteOnly: "write_only ",
 		C.SpvAccessQualifierReadWrite: "read_write ",
 	}
-	dimensions = map[uint32]string{C.SpvDim1D: "1d", C.SpvDim2D: "2d", C.SpvDim3D: "3d", C.SpvDimBuffer: "1d_buffer"}
+	dimensions = map[uint32]string{
+		C.SpvDim1D:     "1d",
+		C.SpvDim2D:     "2d",
+		C.SpvDim3D:     "3d",
+		C.SpvDimBuffer: "1d_buffer",
+	}
 )
 
 func newTypeTable() typeTable {
@@ -78,28 +86,36 @@ func newTypeTable() typeTable {
 	}
 }
 
+// visit notes what an instruction says about names, constants or types.
 func (t typeTable) visit(in instruction) {
 	switch in.opcode {
 	case C.SpvOpName:
-		t.names[in.word(1)] = in.text(2)
+		target := in.word(1)
+		t.names[target] = in.text(2)
 	case C.SpvOpDecorate:
-		if in.word(2) == C.SpvDecorationFuncParamAttr {
-			t.attributes[in.word(1)] |= parameterAttributes[in.word(3)]
+		target := in.word(1)
+		decoration := in.word(2)
+		if decoration == C.SpvDecorationFuncParamAttr {
+			t.attributes[target] |= parameterAttributes[in.word(3)]
 		}
 	case C.SpvOpGroupDecorate:
+		group := in.word(1)
 		for _, target := range in.words[2:] {
-			t.attributes[target] |= t.attributes[in.word(1)]
+			t.attributes[target] |= t.attributes[group]
 		}
 	case C.SpvOpConstant, C.SpvOpSpecConstant:
-		t.constants[in.result] = in.word(3)
+		lowWord := in.word(3)
+		t.constants[in.result] = lowWord
 	case C.SpvOpTypePointer:
-		t.pointers[in.result] = pointer{storageClass: in.word(2), pointee: in.word(3)}
-		t.define(in.result, t.spellPointer(t.pointers[in.result], ""))
+		p := pointer{storageClass: in.word(2), pointee: in.word(3)}
+		t.pointers[in.result] = p
+		t.define(in.result, t.spellPointer(p, ""))
 	default:
 		t.define(in.result, t.spellDefinition(in))
 	}
 }
 
+// define keeps the spelling of a type, unless it is empty.
 func (t typeTable) define(id uint32, spelling string) {
 	if len(spelling) > maxSpelling {
 		spelling = strings.ToValidUTF8(spelling[:maxSpelling], "") + "..."
@@ -109,27 +125,39 @@ func (t typeTable) define(id uint32, spelling string) {
 	}
 }
 
+// spell gives "?" for a type that the module has not defined.
 func (t typeTable) spell(id uint32) string { return cmp.Or(t.spellings[id], "?") }
 
 // spellDefinition is empty for an instruction that defines no type of OpenCL C.
 func (t typeTable) spellDefinition(in instruction) string {
+	// A type's operands follow the opcode and the type's own ID.
+	const (
+		first  = 2
+		second = 3
+	)
 	switch in.opcode {
 	case C.SpvOpTypeInt:
-		return cmp.Or(integers[in.word(2)], fmt.Sprintf("_BitInt(%d)", in.word(2)))
+		width := in.word(first)
+		return cmp.Or(integers[width], fmt.Sprintf("_BitInt(%d)", width))
 	case C.SpvOpTypeFloat:
-		return floats[in.word(2)]
+		width := in.word(first)
+		return floats[width]
 	case C.SpvOpTypeVector:
-		return fmt.Sprintf("%s%d", t.spell(in.word(2)), in.word(3))
+		component := t.spell(in.word(first))
+		count := in.word(second)
+		return fmt.Sprintf("%s%d", component, count)
 	case C.SpvOpTypeArray:
-		return fmt.Sprintf("%s[%d]", t.spell(in.word(2)), t.constants[in.word(3)])
+		element := t.spell(in.word(first))
+		length := t.constants[in.word(second)]
+		return fmt.Sprintf("%s[%d]", element, length)
 	case C.SpvOpTypeStruct:
 		return spellRecord(t.names[in.result])
 	case C.SpvOpTypeOpaque:
-		return spellRecord(in.text(2))
+		return spellRecord(in.text(first))
 	case C.SpvOpTypeImage:
 		return spellImage(in)
 	case C.SpvOpTypePipe:
-		return accessQualifiers[in.word(2)] + "pipe"
+		return accessQualifiers[in.word(first)] + "pipe"
 	}
 	return plainTypes[in.opcode]
 }
@@ -146,17 +174,27 @@ func spellRecord(name string) string {
 }
 
 func spellImage(in instruction) string {
-	const dim, depth, arrayed, multisampled, access = 3, 4, 5, 6, 9
-	suffix := func(operand int, text string) string {
-		if in.word(operand) == 1 {
-			return text
-		}
-		return ""
+	const (
+		dimensionWord    = 3
+		depthWord        = 4
+		arrayedWord      = 5
+		multisampledWord = 6
+		accessWord       = 9
+	)
+	name := "image" + dimensions[in.word(dimensionWord)]
+	if in.word(arrayedWord) == 1 {
+		name += "_array"
 	}
-	return accessQualifiers[in.word(access)] + "image" + dimensions[in.word(dim)] +
-		suffix(arrayed, "_array") + suffix(multisampled, "_msaa") + suffix(depth, "_depth") + "_t"
+	if in.word(multisampledWord) == 1 {
+		name += "_msaa"
+	}
+	if in.word(depthWord) == 1 {
+		name += "_depth"
+	}
+	return accessQualifiers[in.word(accessWord)] + name + "_t"
 }
 
+// spellPointer applies the qualifier, which is empty or ends in a space, to what p points at.
 func (t typeTable) spellPointer(p pointer, qualifier string) string {
 	qualifiers := addressSpaces[p.storageClass] + qualifier
 	if _, nested := t.pointers[p.pointee]; nested {
@@ -165,22 +203,27 @@ func (t typeTable) spellPointer(p pointer, qualifier string) string {
 	return qualifiers + t.spell(p.pointee) + " *"
 }
 
+// arg describes a kernel's parameter. Its attributes bring back some of what its type has lost.
 func (t typeTable) arg(id, typeID uint32) Arg {
 	has := func(a attribute) bool { return t.attributes[id]&a != 0 }
 	arg := Arg{Name: t.names[id], Type: t.spell(typeID)}
 	p, isPointer := t.pointers[typeID]
-	switch {
-	case !isPointer && has(zeroExtended) && (arg.Type == "char" || arg.Type == "short"):
-		arg.Type = "u" + arg.Type
-	case isPointer && has(byValue):
+	if !isPointer {
+		isNarrow := arg.Type == "char" || arg.Type == "short"
+		if isNarrow && has(zeroExtended) {
+			arg.Type = "u" + arg.Type
+		}
+		return arg
+	}
+	if has(byValue) {
 		arg.Type = t.spell(p.pointee)
-	case isPointer:
-		if has(noWrite) && p.storageClass != C.SpvStorageClassUniformConstant {
-			arg.Type = t.spellPointer(p, "const ")
-		}
-		if has(noAlias) {
-			arg.Type += "restrict"
-		}
+		return arg
+	}
+	if has(noWrite) && p.storageClass != C.SpvStorageClassUniformConstant {
+		arg.Type = t.spellPointer(p, "const ")
+	}
+	if has(noAlias) {
+		arg.Type += "restrict"
 	}
 	return arg
 }
