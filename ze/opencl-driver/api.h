@@ -20,10 +20,14 @@ struct Error : std::runtime_error {
   ze_result_t result;
 };
 
+// Writes a line on stderr, under the library's name.
 void say(const std::string &line);
+// Empty for a variable that is not set.
 std::string environment(const char *name);
+// Whether ZE_OPENCL_STRICT asks the driver to be as unkind as the specification allows.
 bool strictMode();
 
+// Ends the current API call with a result, unless a condition holds.
 inline void require(bool ok, ze_result_t otherwise) {
   if (!ok) throw Error(otherwise);
 }
@@ -34,6 +38,7 @@ void strictlyRequire(bool ok, ze_result_t otherwise, const char *mistake);
 // Turns the exception being handled into a result.
 ze_result_t currentFailure();
 
+// Entry takes a function's type apart, so that `call` can have the same parameters.
 template <auto Function>
 struct Entry;
 
@@ -57,12 +62,14 @@ struct Entry<Function> {
 template <auto Function>
 constexpr auto entry = &Entry<Function>::call;
 
+// Follows a pointer from the application, which may be null.
 template <class T>
 T &deref(T *pointer) {
   require(pointer != nullptr, ZE_RESULT_ERROR_INVALID_NULL_POINTER);
   return *pointer;
 }
 
+// The object behind a handle. A handle is its object's address, and T::Handle is its type.
 template <class T>
 T &from(typename T::Handle handle) {
   require(handle != nullptr, ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
@@ -77,8 +84,8 @@ typename T::Handle handleOf(T &object) {
 // Resource is an object that commands may use. The application's handle is one owner and each command
 // is another, so destroying it too early is never a use after free inside the driver.
 struct Resource {
-  std::shared_ptr<Resource> application;
-  std::atomic<int> inFlight{0};
+  std::shared_ptr<Resource> application;  // The object itself, until the application destroys it.
+  std::atomic<int> inFlight{0};           // How many submitted commands use it.
   std::atomic<bool> destroyed{false};
 
   void requireIdle(const char *mistake) const {
@@ -88,16 +95,19 @@ struct Resource {
   void destroy(const char *mistakeIfInFlight) {
     requireIdle(mistakeIfInFlight);
     destroyed = true;
+    // This may be the last owner, so the object must not go before the function ends.
     const auto last = std::move(application);
   }
 };
 
+// Makes the application an owner of a new object, and returns the handle for it.
 template <class T>
 typename T::Handle publish(const std::shared_ptr<T> &object) {
   object->application = object;
   return handleOf(*object);
 }
 
+// Makes the caller an owner of the object behind a handle.
 template <class T>
 std::shared_ptr<T> share(typename T::Handle handle) {
   return std::static_pointer_cast<T>(from<T>(handle).application);
@@ -120,11 +130,14 @@ Properties &cleared(Properties *properties) {
   Properties blank{};
   blank.stype = deref(properties).stype;
   blank.pNext = properties->pNext;
-  return *properties = blank;
+  *properties = blank;
+  return *properties;
 }
 
+// Copies as much as fits, and always ends it with a NUL.
 inline void copyText(std::string_view text, char *out, size_t capacity) {
-  out[text.copy(out, capacity - 1)] = 0;
+  const size_t length = text.copy(out, capacity - 1);
+  out[length] = 0;
 }
 
 // Answers a two-call query for a string; the size counts the NUL.

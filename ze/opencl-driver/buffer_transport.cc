@@ -35,8 +35,9 @@ class BufferTransport : public Transport {
 
   bool fill(Batch &batch, const Block &block, char *to, std::string_view pattern, size_t size) override {
     if (block.deviceBuffer == nullptr || pattern.size() > kLongestPattern) return false;
+    const size_t offset = to - block.base;
     batch.enqueue("clEnqueueFillBuffer", api_.clEnqueueFillBuffer, block.deviceBuffer, pattern.data(),
-                  pattern.size(), to - block.base, size);
+                  pattern.size(), offset, size);
     return true;
   }
 
@@ -49,8 +50,9 @@ class BufferTransport : public Transport {
   void setIndirectAccess(cl_kernel /*kernel*/, ze_kernel_indirect_access_flags_t /*flags*/) override {}
 
   [[nodiscard]] ze_memory_access_cap_flags_t capabilities(ze_memory_type_t type) const override {
-    return ZE_MEMORY_ACCESS_CAP_FLAG_RW |
-           (type == ZE_MEMORY_TYPE_DEVICE ? ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC : 0);
+    ze_memory_access_cap_flags_t flags = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
+    if (type == ZE_MEMORY_TYPE_DEVICE) flags |= ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
+    return flags;
   }
 
  private:
@@ -59,13 +61,17 @@ class BufferTransport : public Transport {
     cl_mem buffer = api_.clCreateBufferWithProperties(runtime_.context.get(), properties, CL_MEM_READ_WRITE,
                                                       size, nullptr, nullptr);
     if (buffer == nullptr) return {};
-    return {queryValue<char *>(api_.clGetMemObjectInfo, buffer, kMemDeviceAddress), buffer,
-            Owned<cl_mem>(buffer)};
+    Block block;
+    block.base = queryValue<char *>(api_.clGetMemObjectInfo, buffer, kMemDeviceAddress);
+    block.deviceBuffer = buffer;
+    block.owner = Owned<cl_mem>(buffer);
+    return block;
   }
 
   Block allocatePinned(size_t size) {
-    const std::shared_ptr<_cl_mem> buffer = Owned<cl_mem>(api_.clCreateBuffer(
-        runtime_.context.get(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, nullptr, nullptr));
+    constexpr cl_mem_flags kPinned = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
+    cl_mem created = api_.clCreateBuffer(runtime_.context.get(), kPinned, size, nullptr, nullptr);
+    const std::shared_ptr<_cl_mem> buffer = Owned<cl_mem>(created);
     if (!buffer) return {};
     // The mapping is the storage itself. Asking to write would only make unmapping copy it onto itself.
     void *base = nullptr;
@@ -74,11 +80,14 @@ class BufferTransport : public Transport {
                                      nullptr, nullptr);
     });
     if (base == nullptr) return {};
-    return {static_cast<char *>(base), nullptr, {base, [this, buffer](void *mapped) {
-                                                   unmap(buffer.get(), mapped);
-                                                 }}};
+    const auto release = [this, buffer](void *mapped) { unmap(buffer.get(), mapped); };
+    Block block;
+    block.base = static_cast<char *>(base);
+    block.owner = std::shared_ptr<void>(base, release);
+    return block;
   }
 
+  // This runs in a destructor, so it can only report a failure on stderr.
   void unmap(cl_mem buffer, void *mapped) noexcept {
     try {
       runtime_.runNow([&](Batch &batch) {

@@ -5,10 +5,14 @@
 namespace zeocl {
 namespace {
 
-constexpr QueueGroup kQueueGroups[] = {{true, kLargestType, 4}, {false, 4, 1}};
+constexpr QueueGroup kComputeGroup{/*computes=*/true, /*maxFillPattern=*/kLargestType, /*queues=*/4};
+constexpr QueueGroup kCopyGroup{/*computes=*/false, /*maxFillPattern=*/4, /*queues=*/1};
+constexpr QueueGroup kQueueGroups[] = {kComputeGroup, kCopyGroup};
+
+constexpr uint32_t kTimestampBits = 64;
 
 // The copy-only group exists only to be tested against.
-size_t queueGroupCount() { return strictMode() ? 2 : 1; }
+size_t queueGroupCount() { return strictMode() ? std::size(kQueueGroups) : 1; }
 
 Runtime &runtimeOf(ze_device_handle_t device) { return *from<Device>(device).driver.runtime; }
 
@@ -28,50 +32,59 @@ void getSubDevices(ze_device_handle_t device, uint32_t *count, ze_device_handle_
 void getProperties(ze_device_handle_t handle, ze_device_properties_t *out) {
   const Device &device = from<Device>(handle);
   const Runtime &runtime = runtimeOf(handle);
-  auto &p = cleared(out);
-  p.type = runtime.isCpu() ? ZE_DEVICE_TYPE_CPU : ZE_DEVICE_TYPE_GPU;
-  p.vendorId = runtime.info<cl_uint>(CL_DEVICE_VENDOR_ID);
+  auto &properties = cleared(out);
+  properties.type = runtime.isCpu() ? ZE_DEVICE_TYPE_CPU : ZE_DEVICE_TYPE_GPU;
+  properties.vendorId = runtime.info<cl_uint>(CL_DEVICE_VENDOR_ID);
   if (runtime.info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0)
-    p.flags |= ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
-  if (runtime.info<cl_bool>(CL_DEVICE_ERROR_CORRECTION_SUPPORT) != 0) p.flags |= ZE_DEVICE_PROPERTY_FLAG_ECC;
-  p.coreClockRate = runtime.info<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
-  p.maxMemAllocSize = runtime.maxAllocation;
-  p.maxHardwareContexts = kQueueGroups[0].queues;
+    properties.flags |= ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
+  if (runtime.info<cl_bool>(CL_DEVICE_ERROR_CORRECTION_SUPPORT) != 0)
+    properties.flags |= ZE_DEVICE_PROPERTY_FLAG_ECC;
+  properties.coreClockRate = runtime.info<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  properties.maxMemAllocSize = runtime.maxAllocation;
+  properties.maxHardwareContexts = kComputeGroup.queues;
 
   // Applications size their work by the EU count, so each compute unit counts as one. OpenCL does not tell
   // their width, which stays 0 so that no theoretical peak can be computed.
-  p.numSlices = p.numEUsPerSubslice = p.numThreadsPerEU = 1;
-  p.numSubslicesPerSlice = runtime.info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
+  properties.numSlices = 1;
+  properties.numSubslicesPerSlice = runtime.info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
+  properties.numEUsPerSubslice = 1;
+  properties.numThreadsPerEU = 1;
 
-  p.timerResolution = p.stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 ? 1'000'000'000 : 1;
-  p.timestampValidBits = p.kernelTimestampValidBits = 64;
+  // A tick is a nanosecond. The older structure asks for nanoseconds a tick.
+  const bool wantsTicksPerSecond = properties.stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
+  properties.timerResolution = wantsTicksPerSecond ? kNanosecondsPerSecond : 1;
+  properties.timestampValidBits = kTimestampBits;
+  properties.kernelTimestampValidBits = kTimestampBits;
 
   const std::string name = runtime.text(CL_DEVICE_NAME);
-  copyText(name, p.name, sizeof p.name);
+  copyText(name, properties.name, sizeof properties.name);
   std::string place = std::to_string(device.driver.index) + "." + std::to_string(device.root().index);
   if (device.parent != nullptr) {
-    p.flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
-    p.subdeviceId = device.index;
+    properties.flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
+    properties.subdeviceId = device.index;
     place += "." + std::to_string(device.index);
   }
-  makeUuid(name + " " + place, p.uuid.id);
+  makeUuid(name + " " + place, properties.uuid.id);
 }
 
 void getComputeProperties(ze_device_handle_t device, ze_device_compute_properties_t *out) {
   const Runtime &runtime = runtimeOf(device);
   const auto extents = runtime.list<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  auto &p = cleared(out);
-  p.maxTotalGroupSize = runtime.maxGroupSize;
-  p.maxGroupSizeX = std::min<size_t>(extents.at(0), runtime.maxGroupSize);
-  p.maxGroupSizeY = std::min<size_t>(extents.at(1), runtime.maxGroupSize);
-  p.maxGroupSizeZ = std::min<size_t>(extents.at(2), runtime.maxGroupSize);
+  auto &properties = cleared(out);
+  properties.maxTotalGroupSize = runtime.maxGroupSize;
+  properties.maxGroupSizeX = std::min<size_t>(extents.at(0), runtime.maxGroupSize);
+  properties.maxGroupSizeY = std::min<size_t>(extents.at(1), runtime.maxGroupSize);
+  properties.maxGroupSizeZ = std::min<size_t>(extents.at(2), runtime.maxGroupSize);
   // OpenCL has no query for these; they are CUDA's, the tightest known.
-  p.maxGroupCountX = INT32_MAX;
-  p.maxGroupCountY = p.maxGroupCountZ = UINT16_MAX;
-  p.maxSharedLocalMemory = runtime.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
-  for (const uint32_t size : runtime.subgroupSizes) p.subGroupSizes[p.numSubGroupSizes++] = size;
+  properties.maxGroupCountX = INT32_MAX;
+  properties.maxGroupCountY = UINT16_MAX;
+  properties.maxGroupCountZ = UINT16_MAX;
+  properties.maxSharedLocalMemory = runtime.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  properties.numSubGroupSizes = runtime.subgroupSizes.size();
+  std::copy(runtime.subgroupSizes.begin(), runtime.subgroupSizes.end(), properties.subGroupSizes);
 }
 
+// Translates what OpenCL says of one floating-point type.
 ze_device_fp_flags_t floatFlags(const Runtime &runtime, cl_device_info query) {
   constexpr std::pair<cl_device_fp_config, ze_device_fp_flags_t> kFlags[] = {
       {CL_FP_DENORM, ZE_DEVICE_FP_FLAG_DENORM},
@@ -84,61 +97,68 @@ ze_device_fp_flags_t floatFlags(const Runtime &runtime, cl_device_info query) {
       {CL_FP_SOFT_FLOAT, ZE_DEVICE_FP_FLAG_SOFT_FLOAT}};
   const auto config = runtime.info<cl_device_fp_config>(query);
   ze_device_fp_flags_t flags = 0;
-  for (const auto &[theirs, ours] : kFlags) flags |= (config & theirs) != 0 ? ours : 0;
+  for (const auto &[theirs, ours] : kFlags) {
+    if ((config & theirs) != 0) flags |= ours;
+  }
   return flags;
 }
 
 void getModuleProperties(ze_device_handle_t device, ze_device_module_properties_t *out) {
   const Runtime &runtime = runtimeOf(device);
-  auto &p = cleared(out);
-  p.spirvVersionSupported = runtime.spirvVersion;
-  p.fp32flags = floatFlags(runtime, CL_DEVICE_SINGLE_FP_CONFIG);
+  auto &properties = cleared(out);
+  properties.spirvVersionSupported = runtime.spirvVersion;
+  properties.fp32flags = floatFlags(runtime, CL_DEVICE_SINGLE_FP_CONFIG);
   if (runtime.has("cl_khr_fp16")) {
-    p.flags |= ZE_DEVICE_MODULE_FLAG_FP16;
-    p.fp16flags = floatFlags(runtime, CL_DEVICE_HALF_FP_CONFIG);
+    properties.flags |= ZE_DEVICE_MODULE_FLAG_FP16;
+    properties.fp16flags = floatFlags(runtime, CL_DEVICE_HALF_FP_CONFIG);
   }
   if (runtime.has("cl_khr_fp64")) {
-    p.flags |= ZE_DEVICE_MODULE_FLAG_FP64;
-    p.fp64flags = floatFlags(runtime, CL_DEVICE_DOUBLE_FP_CONFIG);
+    properties.flags |= ZE_DEVICE_MODULE_FLAG_FP64;
+    properties.fp64flags = floatFlags(runtime, CL_DEVICE_DOUBLE_FP_CONFIG);
   }
   if (runtime.has("cl_khr_int64_base_atomics") && runtime.has("cl_khr_int64_extended_atomics")) {
-    p.flags |= ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
+    properties.flags |= ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   }
-  p.maxArgumentsSize = runtime.info<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
-  p.printfBufferSize = runtime.info<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE);
-  makeUuid(runtimeName(runtime.platform, runtime.device) + runtime.text(CL_DEVICE_NAME),
-           p.nativeKernelSupported.id);
+  properties.maxArgumentsSize = runtime.info<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+  properties.printfBufferSize = runtime.info<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE);
+  makeUuid(binaryTarget(runtime), properties.nativeKernelSupported.id);
 }
 
 void getQueueGroups(ze_device_handle_t /*device*/, uint32_t *count,
                     ze_command_queue_group_properties_t *out) {
-  enumerate(queueGroupCount(), count, out, [](auto &p, size_t i) {
+  enumerate(queueGroupCount(), count, out, [](auto &properties, size_t i) {
     const QueueGroup group = queueGroup(i);
-    cleared(&p).flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-    if (group.computes) p.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
-    p.maxMemoryFillPatternSize = group.maxFillPattern;
-    p.numQueues = group.queues;
+    cleared(&properties);
+    properties.flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
+    if (group.computes) properties.flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
+    properties.maxMemoryFillPatternSize = group.maxFillPattern;
+    properties.numQueues = group.queues;
   });
 }
 
 void getMemoryProperties(ze_device_handle_t device, uint32_t *count, ze_device_memory_properties_t *out) {
-  enumerate(1, count, out, [&](ze_device_memory_properties_t &p, size_t /*i*/) {
-    cleared(&p).totalSize = runtimeOf(device).info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
-    copyText("global", p.name, sizeof p.name);
+  enumerate(1, count, out, [&](ze_device_memory_properties_t &properties, size_t /*i*/) {
+    cleared(&properties);
+    properties.totalSize = runtimeOf(device).info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
+    copyText("global", properties.name, sizeof properties.name);
   });
 }
 
 void getMemoryAccess(ze_device_handle_t device, ze_device_memory_access_properties_t *out) {
   const Transport &transport = *runtimeOf(device).transport;
-  auto &p = cleared(out);
-  p.hostAllocCapabilities = transport.capabilities(ZE_MEMORY_TYPE_HOST);
-  p.deviceAllocCapabilities = transport.capabilities(ZE_MEMORY_TYPE_DEVICE);
-  p.sharedSingleDeviceAllocCapabilities = transport.capabilities(ZE_MEMORY_TYPE_SHARED);
+  auto &properties = cleared(out);
+  properties.hostAllocCapabilities = transport.capabilities(ZE_MEMORY_TYPE_HOST);
+  properties.deviceAllocCapabilities = transport.capabilities(ZE_MEMORY_TYPE_DEVICE);
+  properties.sharedSingleDeviceAllocCapabilities = transport.capabilities(ZE_MEMORY_TYPE_SHARED);
 }
 
 void getCaches(ze_device_handle_t device, uint32_t *count, ze_device_cache_properties_t *out) {
   const auto size = runtimeOf(device).info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-  enumerate(size != 0 ? 1 : 0, count, out, [&](auto &p, size_t /*i*/) { cleared(&p).cacheSize = size; });
+  const size_t caches = size != 0 ? 1 : 0;
+  enumerate(caches, count, out, [&](auto &properties, size_t /*i*/) {
+    cleared(&properties);
+    properties.cacheSize = size;
+  });
 }
 
 // There are no images, which limits of zero say.

@@ -29,8 +29,10 @@ std::vector<std::string> librariesAt(const fs::path &place) {
   for (const fs::path &file : files) {
     std::ifstream text(file);
     std::string line;
-    if (std::getline(text >> std::ws, line))
-      libraries.push_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
+    text >> std::ws;
+    if (!std::getline(text, line)) continue;
+    const size_t trimmedLength = line.find_last_not_of(" \t\r") + 1;
+    libraries.push_back(line.substr(0, trimmedLength));
   }
   return libraries;
 }
@@ -44,12 +46,15 @@ std::vector<std::string> vendorLibraries() {
   for (const std::string &place : {chosen, environment("ZE_OPENCL_VENDORS"), system}) {
     for (const std::string &library : librariesAt(place)) {
       const std::string file = fs::path(library).filename();
-      if (names.insert(file.substr(0, file.find(".so"))).second) libraries.push_back(library);
+      const std::string name = file.substr(0, file.find(".so"));
+      const bool isNew = names.insert(name).second;
+      if (isNew) libraries.push_back(library);
     }
   }
   return libraries;
 }
 
+// Makes OpenCL's pair of calls, which count and then list. A failure gives an empty list.
 template <class Handle, class Get, class... Subject>
 std::vector<Handle> listHandles(Get get, Subject... subject) {
   cl_uint count = 0;
@@ -59,25 +64,36 @@ std::vector<Handle> listHandles(Get get, Subject... subject) {
   return handles;
 }
 
+using GetPlatforms = decltype(&clGetPlatformIDs);
+
+// Null for a library that is not an OpenCL runtime.
+GetPlatforms platformGetterOf(void *library) {
+  using LookUp = void *(*)(const char *);
+  const auto lookUp = reinterpret_cast<LookUp>(dlsym(library, "clGetExtensionFunctionAddress"));
+  if (lookUp == nullptr) return nullptr;
+  return reinterpret_cast<GetPlatforms>(lookUp("clIcdGetPlatformIDsKHR"));
+}
+
+// Search collects the usable devices of one type, and the reason against everything else that it tried.
 struct Search {
-  std::string typeName;
+  std::string typeName;  // "cpu" or "gpu".
   std::vector<std::unique_ptr<Runtime>> found;
   std::string reasons;
 
-  void reject(const std::string &reason) { reasons += (reasons.empty() ? "" : "; ") + reason; }
+  void reject(const std::string &reason) {
+    if (!reasons.empty()) reasons += "; ";
+    reasons += reason;
+  }
 
   void tryLibrary(const std::string &library) {
     void *loaded = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (loaded == nullptr) return reject(std::string("cannot load ") + dlerror());
-    const auto lookUp =
-        reinterpret_cast<void *(*)(const char *)>(dlsym(loaded, "clGetExtensionFunctionAddress"));
-    void *getPlatforms = lookUp != nullptr ? lookUp("clIcdGetPlatformIDsKHR") : nullptr;
+    const GetPlatforms getPlatforms = platformGetterOf(loaded);
     if (getPlatforms == nullptr) return reject(library + " is not an OpenCL runtime");
 
     const cl_device_type type = typeName == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
     bool hasDevice = false;
-    for (auto *platform :
-         listHandles<cl_platform_id>(reinterpret_cast<decltype(&clGetPlatformIDs)>(getPlatforms))) {
+    for (auto *platform : listHandles<cl_platform_id>(getPlatforms)) {
       for (auto *device : listHandles<cl_device_id>(cl(platform).clGetDeviceIDs, platform, type)) {
         hasDevice = true;
         tryDevice(platform, device);
@@ -103,7 +119,8 @@ std::vector<std::unique_ptr<Runtime>> discoverRuntimes() {
   if (type != "cpu" && type != "gpu") {
     throw Error(ZE_RESULT_ERROR_UNINITIALIZED, "ZE_OPENCL_DEVICE_TYPE is \"" + type + "\"; want cpu or gpu");
   }
-  Search search{type, {}, {}};
+  Search search;
+  search.typeName = type;
   for (const std::string &library : vendorLibraries()) search.tryLibrary(library);
   if (search.found.empty()) {
     if (search.reasons.empty()) search.reject("no OpenCL runtime is installed");

@@ -8,6 +8,14 @@ namespace {
 
 constexpr ze_api_version_t kApiVersion = ZE_API_VERSION_1_4;
 
+// Where Intel's driver puts these in its version number, and so where applications look.
+constexpr int kVersionMajorShift = 24;
+constexpr int kVersionMinorShift = 16;
+
+// Strict mode shows more devices than there are, so that programs meet a second device and sub-devices.
+constexpr uint32_t kStrictDevices = 2;
+constexpr uint32_t kStrictSubDevices = 2;
+
 // Never destroyed: queue threads may outlive main.
 const std::vector<std::unique_ptr<Driver>> &drivers() {
   static const auto *const all = [] {
@@ -17,7 +25,7 @@ const std::vector<std::unique_ptr<Driver>> &drivers() {
         opened->push_back(std::make_unique<Driver>(std::move(runtime), opened->size()));
       }
     } catch (const std::exception &) {
-      currentFailure();
+      currentFailure();  // Says why there is no driver.
     }
     return opened;
   }();
@@ -41,8 +49,10 @@ std::string nameOf(const Driver &driver) {
 
 void getProperties(ze_driver_handle_t handle, ze_driver_properties_t *out) {
   const Driver &driver = from<Driver>(handle);
-  makeUuid(nameOf(driver) + std::to_string(driver.index), cleared(out).uuid.id);
-  out->driverVersion = ZE_MAJOR_VERSION(kApiVersion) << 24 | ZE_MINOR_VERSION(kApiVersion) << 16;
+  auto &properties = cleared(out);
+  makeUuid(nameOf(driver) + std::to_string(driver.index), properties.uuid.id);
+  properties.driverVersion = ZE_MAJOR_VERSION(kApiVersion) << kVersionMajorShift |
+                             ZE_MINOR_VERSION(kApiVersion) << kVersionMinorShift;
 }
 
 void getExtensions(ze_driver_handle_t /*driver*/, uint32_t *count, ze_driver_extension_properties_t *out) {
@@ -67,13 +77,16 @@ void getVersionString(ze_driver_handle_t handle, char *out, size_t *size) {
   const std::string major = std::to_string(ZE_MAJOR_VERSION(kApiVersion));
   const std::string minor = std::to_string(ZE_MINOR_VERSION(kApiVersion));
   const std::string text = major + "." + minor + ".0 (" + nameOf(ownDriver(handle)) + ")";
-  const bool asksForSize = deref(size) == 0 || out == nullptr;
-  *size = asksForSize ? text.size() : text.copy(out, *size);
+  if (deref(size) == 0 || out == nullptr) {
+    *size = text.size();
+  } else {
+    *size = text.copy(out, *size);
+  }
 }
 
 void getExtensionFunction(ze_driver_handle_t /*driver*/, const char *name, void **address) {
-  require(std::string_view(&deref(name)) == "zeIntelGetDriverVersionString",
-          ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  const std::string_view wanted = &deref(name);
+  require(wanted == "zeIntelGetDriverVersionString", ZE_RESULT_ERROR_INVALID_ARGUMENT);
   deref(address) = reinterpret_cast<void *>(entry<getVersionString>);
 }
 
@@ -82,6 +95,7 @@ void createContext(ze_driver_handle_t driver, const ze_context_desc_t * /*desc*/
   handle = handleOf(*new Context{from<Driver>(driver)});
 }
 
+// Every context serves all of its driver's devices, so the list of them is not needed.
 void createContextFor(ze_driver_handle_t driver, const ze_context_desc_t *desc, uint32_t /*count*/,
                       ze_device_handle_t * /*devices*/, ze_context_handle_t *out) {
   createContext(driver, desc, out);
@@ -91,6 +105,7 @@ void destroyContext(ze_context_handle_t context) { delete &from<Context>(context
 
 void getContextStatus(ze_context_handle_t context) { from<Context>(context).driver.requireAlive(); }
 
+// Residency matters only to strict mode, where it lets a kernel follow a pointer to the allocation.
 template <bool Resident>
 void setResidence(ze_context_handle_t context, ze_device_handle_t /*device*/, void *pointer, size_t size) {
   const auto allocation = from<Context>(context).driver.heap.findRange(pointer, size);
@@ -98,17 +113,19 @@ void setResidence(ze_context_handle_t context, ze_device_handle_t /*device*/, vo
   allocation->resident = Resident;
 }
 
+// With a parent, these are its sub-devices.
 void addDevices(Driver &driver, Device *parent, uint32_t count) {
   auto &siblings = parent != nullptr ? parent->subDevices : driver.devices;
-  for (uint32_t i = 0; i < count; i++)
-    siblings.push_back(std::make_unique<Device>(Device{driver, parent, i, {}}));
+  for (uint32_t i = 0; i < count; i++) {
+    siblings.push_back(std::make_unique<Device>(driver, parent, i));
+  }
 }
 
 }  // namespace
 
 Driver::Driver(std::unique_ptr<Runtime> opened, uint32_t index) : runtime(std::move(opened)), index(index) {
-  addDevices(*this, nullptr, strictMode() ? 2 : 1);
-  if (strictMode()) addDevices(*this, devices.back().get(), 2);
+  addDevices(*this, nullptr, strictMode() ? kStrictDevices : 1);
+  if (strictMode()) addDevices(*this, devices.back().get(), kStrictSubDevices);
 }
 
 void makeUuid(const std::string &identity, uint8_t (&uuid)[ZE_MAX_DEVICE_UUID_SIZE]) {

@@ -8,23 +8,29 @@ namespace zeocl {
 
 struct Driver;
 
+// QueueGroup is a kind of engine that every device offers.
 struct QueueGroup {
-  bool computes;
+  bool computes;  // Every group copies.
   size_t maxFillPattern;
   uint32_t queues;
 };
 
+// Device is a device or a sub-device as the application sees it. All of a driver's run on its one runtime.
 struct Device {
   using Handle = ze_device_handle_t;
 
+  Device(Driver &driver, const Device *parent, uint32_t index)
+      : driver(driver), parent(parent), index(index) {}
+
   Driver &driver;
-  const Device *parent;
-  uint32_t index;  // Among its siblings.
+  const Device *parent;  // Null unless this is a sub-device.
+  uint32_t index;        // Among its siblings.
   std::vector<std::unique_ptr<Device>> subDevices;
 
   [[nodiscard]] const Device &root() const { return parent != nullptr ? *parent : *this; }
 };
 
+// Driver stands for one OpenCL device, and owns all memory that is allocated on it.
 struct Driver {
   using Handle = ze_driver_handle_t;
 
@@ -36,7 +42,7 @@ struct Driver {
   uint32_t index;
   Heap heap;
   std::vector<std::unique_ptr<Device>> devices;
-  std::atomic<bool> lost{false};
+  std::atomic<bool> lost{false};  // For good, once any work has failed.
 };
 
 // Contexts isolate nothing: all of a driver's share its OpenCL context and its heap.

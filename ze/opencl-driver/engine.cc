@@ -9,7 +9,8 @@ Engine::Engine(const Device &device, const ze_command_queue_desc_t &desc)
       synchronous_(desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS),
       queue_(driver_.runtime->makeQueue()) {
   require(desc.index < queueGroup(ordinal).queues, ZE_RESULT_ERROR_INVALID_ARGUMENT);
-  thread_ = std::thread(strictMode() ? &Engine::runOutOfOrder : &Engine::runInOrder, this);
+  const auto schedule = strictMode() ? &Engine::runOutOfOrder : &Engine::runInOrder;
+  thread_ = std::thread(schedule, this);
 }
 
 Engine::~Engine() {
@@ -25,7 +26,9 @@ ze_result_t Engine::submit(const Commands &commands) {
     const auto now = Clock::now();
     for (const auto &command : commands) {
       command->forEachResource([](Resource &resource) { resource.inFlight++; });
-      inbox_.push_back({command, now, {}});
+      Job &job = inbox_.emplace_back();
+      job.command = command;
+      job.submitted = now;
     }
     unfinished_ += commands.size();
   }
@@ -47,14 +50,16 @@ void Engine::runInOrder() {
   Jobs started;
   for (;;) {
     Job job;
-    if (started.size() >= kMaxAhead || !take(job, started.empty())) {
+    const bool hasRoom = started.size() < kMaxAhead;
+    const bool tookOne = hasRoom && take(job, /*block=*/started.empty());
+    if (!tookOne) {
       if (started.empty()) return;
       completeSome(started);
       continue;
     }
     // A job already started may be the one that signals, or resets, an awaited event.
     while (!job.command->waits.empty() && !started.empty()) completeSome(started);
-    if (canStart(*job.command, true)) {
+    if (canStart(*job.command, /*block=*/true)) {
       start(job);
       started.push_back(std::move(job));
     } else {
@@ -65,17 +70,17 @@ void Engine::runInOrder() {
 
 // Completes jobs up to the first that somebody may be waiting for, sleeping only once.
 void Engine::completeSome(Jobs &started) {
-  auto end = std::find_if(started.begin(), started.end(),
-                          [](const Job &job) { return job.command->signal != nullptr; });
+  const auto signals = [](const Job &job) { return job.command->signal != nullptr; };
+  const auto enqueuedWork = [](const Job &job) { return !job.events.empty(); };
+  auto end = std::find_if(started.begin(), started.end(), signals);
   if (end != started.end()) ++end;
-  const auto last = std::find_if(std::make_reverse_iterator(end), started.rend(),
-                                 [](const Job &job) { return !job.events.empty(); });
+  const auto last = std::find_if(std::make_reverse_iterator(end), started.rend(), enqueuedWork);
   if (last != started.rend()) await(*last);
   std::for_each(started.begin(), end, [this](Job &job) { retire(job); });
   started.erase(started.begin(), end);
 }
 
-// A blocking call fails only when the engine is stopping.
+// Takes the oldest job from the inbox. A blocking call fails only when the engine is stopping.
 bool Engine::take(Job &job, bool block) {
   std::unique_lock lock(monitor().mutex);
   if (block) arrived_.wait(lock, [this] { return stopping_ || !inbox_.empty(); });
@@ -85,6 +90,7 @@ bool Engine::take(Job &job, bool block) {
   return true;
 }
 
+// Whether all events that a command waits for are set.
 // A blocking call fails only when the engine is stopping or the device is lost.
 bool Engine::canStart(const Command &command, bool block) const {
   if (command.waits.empty()) return true;
@@ -97,9 +103,10 @@ bool Engine::canStart(const Command &command, bool block) const {
   return signalled();
 }
 
+// Hands the job's work to OpenCL, without waiting for it.
 void Engine::start(Job &job) {
   if (!job.command->work || driver_.lost) return;
-  Batch batch{*driver_.runtime, queue_.get(), {}};
+  Batch batch(*driver_.runtime, queue_.get());
   try {
     job.command->work(batch);
   } catch (const std::exception &) {
@@ -119,11 +126,13 @@ void Engine::await(const Job &job) {
   }
 }
 
+// Shows the host and the other engines that a job is complete.
 void Engine::retire(Job &job) {
   const Command &command = *job.command;
   ze_kernel_timestamp_data_t times{};
   if (command.signal && job.events.empty()) {
-    times.kernelStart = times.kernelEnd = driver_.runtime->deviceTime(hostTime());
+    times.kernelStart = driver_.runtime->deviceTime(hostTime());
+    times.kernelEnd = times.kernelStart;
   } else if (command.signal) {
     times.kernelStart = profilingTime(job.events.front().get(), CL_PROFILING_COMMAND_START);
     times.kernelEnd = profilingTime(job.events.back().get(), CL_PROFILING_COMMAND_END);
@@ -137,11 +146,13 @@ void Engine::retire(Job &job) {
     command.signal->isSet = true;
     command.signal->times = times;
   }
-  const bool idle = --unfinished_ == 0;
+  unfinished_--;
+  const bool idle = unfinished_ == 0;
   lock.unlock();
   if (idle || command.signal) monitor().changed.notify_all();
 }
 
+// Drops a job that can never start. Its event stays unset.
 void Engine::abandon(Job &job) {
   monitor().update([&] {
     job.command->forEachResource([](Resource &resource) { resource.inFlight--; });

@@ -13,25 +13,27 @@ namespace zeocl {
 // one's event is not signalled late.
 constexpr size_t kMaxAhead = 64;
 
+// Command is one append to a list. It never changes afterwards, so all executions share it.
 struct Command {
   std::function<void(Batch &)> work;  // Empty for a command that only synchronises.
   std::vector<std::shared_ptr<Signal>> waits;
   std::shared_ptr<Signal> signal;
   std::shared_ptr<Signal> reset;
-  bool awaitsEarlier = false;  // A barrier without wait events, or a fence.
-  bool reachesAllDeviceMemory = false;
-  Allocations memory;
+  bool awaitsEarlier = false;           // A barrier without wait events, or a fence.
+  bool reachesAllDeviceMemory = false;  // A launch that declared indirect access.
+  Allocations memory;                   // What it names directly.
   std::shared_ptr<Resource> kernel;
   std::shared_ptr<Resource> recording;  // Stands for the regular list that holds the command.
 
+  // Visits all that must not be destroyed while the command is in flight.
   template <class Visit>
   void forEachResource(Visit visit) const {
     for (const auto &event : waits) visit(*event);
     for (const auto &allocation : memory) visit(*allocation);
-    for (Resource *other :
-         std::initializer_list<Resource *>{signal.get(), reset.get(), kernel.get(), recording.get()}) {
-      if (other != nullptr) visit(*other);
-    }
+    if (signal) visit(*signal);
+    if (reset) visit(*reset);
+    if (kernel) visit(*kernel);
+    if (recording) visit(*recording);
   }
 };
 
@@ -41,7 +43,7 @@ using Commands = std::vector<std::shared_ptr<const Command>>;
 struct Job {
   std::shared_ptr<const Command> command;
   Clock::time_point submitted;
-  std::vector<Owned<cl_event>> events;
+  std::vector<Owned<cl_event>> events;  // Of what it has enqueued, once it has started.
 };
 
 class Engine {
@@ -61,14 +63,17 @@ class Engine {
  private:
   using Jobs = std::deque<Job>;
 
+  // The usual schedule.
   void runInOrder();
   void completeSome(Jobs &started);
 
+  // Strict mode's schedule, in strict_engine.cc.
   void runOutOfOrder();
   void holdBack(const Job &job) const;
   void runNewest(Jobs &deferred);
   bool satisfyWaits(const Command &command, Jobs &deferred);
 
+  // The steps in the life of a job, which both schedules use.
   bool take(Job &job, bool block);
   [[nodiscard]] bool canStart(const Command &command, bool block) const;
   void start(Job &job);
@@ -80,10 +85,10 @@ class Engine {
   Driver &driver_;
   const bool synchronous_;
   Owned<cl_command_queue> queue_;
-  std::condition_variable arrived_;
+  std::condition_variable arrived_;  // For the inbox.
   // The monitor guards these three.
   Jobs inbox_;
-  size_t unfinished_ = 0;
+  size_t unfinished_ = 0;  // Jobs submitted, and neither retired nor abandoned.
   bool stopping_ = false;
   std::thread thread_;
 };

@@ -9,6 +9,7 @@
 namespace zeocl {
 namespace {
 
+// What new memory holds in strict mode, so that nothing can count on zeroes.
 constexpr std::string_view kPoison = "\xCD";
 constexpr size_t kMaxAlignment = size_t{1} << 30;
 
@@ -16,12 +17,15 @@ size_t pageSize() { return sysconf(_SC_PAGESIZE); }
 
 size_t roundUp(size_t n, size_t multiple) { return (n + multiple - 1) / multiple * multiple; }
 
+// Whether a descriptor's chain of extensions asks for more than the usual largest allocation.
 bool relaxesLimit(const void *chain) {
-  for (const auto *link = static_cast<const ze_base_desc_t *>(chain); link != nullptr;
-       link = static_cast<const ze_base_desc_t *>(link->pNext)) {
-    if (link->stype != ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC) continue;
-    const auto *limits = reinterpret_cast<const ze_relaxed_allocation_limits_exp_desc_t *>(link);
-    return (limits->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE) != 0;
+  while (chain != nullptr) {
+    const auto *link = static_cast<const ze_base_desc_t *>(chain);
+    if (link->stype == ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC) {
+      const auto *limits = static_cast<const ze_relaxed_allocation_limits_exp_desc_t *>(chain);
+      return (limits->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE) != 0;
+    }
+    chain = link->pNext;
   }
   return false;
 }
@@ -43,15 +47,16 @@ void *allocate(ze_context_handle_t context, ze_memory_type_t type, ze_device_han
 void allocateHost(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc, size_t size,
                   size_t alignment, void **out) {
   void *&pointer = deref(out);
-  pointer = allocate(context, ZE_MEMORY_TYPE_HOST, nullptr, relaxesLimit(deref(desc).pNext), size, alignment);
+  const bool relaxed = relaxesLimit(deref(desc).pNext);
+  pointer = allocate(context, ZE_MEMORY_TYPE_HOST, nullptr, relaxed, size, alignment);
 }
 
 void allocateDevice(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc, size_t size,
                     size_t alignment, ze_device_handle_t device, void **out) {
   require(device != nullptr, ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
   void *&pointer = deref(out);
-  pointer =
-      allocate(context, ZE_MEMORY_TYPE_DEVICE, device, relaxesLimit(deref(desc).pNext), size, alignment);
+  const bool relaxed = relaxesLimit(deref(desc).pNext);
+  pointer = allocate(context, ZE_MEMORY_TYPE_DEVICE, device, relaxed, size, alignment);
 }
 
 void allocateShared(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *deviceDesc,
@@ -84,21 +89,27 @@ void getRange(ze_context_handle_t context, const void *pointer, void **base, siz
   if (size != nullptr) *size = allocation->size;
 }
 
-std::atomic<uint64_t> lastId{0};
+uint64_t newAllocationId() {
+  static std::atomic<uint64_t> next{1};
+  return next.fetch_add(1);
+}
 
 }  // namespace
 
 Allocation::Allocation(Runtime &runtime, ze_memory_type_t type, ze_device_handle_t device, size_t size,
                        size_t alignment)
-    : type(type), device(device), id(++lastId), size(size) {
+    : type(type), device(device), id(newAllocationId()), size(size) {
   if (strictMode() && type == ZE_MEMORY_TYPE_DEVICE && runtime.isCpu()) {
     alignment = std::max(alignment, pageSize());
     guardedBytes_ = roundUp(size, pageSize());
   }
   alignment = std::max(alignment, kLargestType);
-  block_ = runtime.transport->allocate(type, std::max(size, guardedBytes_) + alignment - kLargestType);
-  require(block_.base != nullptr, type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
-                                                              : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+  // A block is aligned to kLargestType already, so the next multiple of the alignment is at most this far on.
+  const size_t slack = alignment - kLargestType;
+  block_ = runtime.transport->allocate(type, std::max(size, guardedBytes_) + slack);
+  const ze_result_t outOfMemory =
+      type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  require(block_.base != nullptr, outOfMemory);
   const auto address = reinterpret_cast<uintptr_t>(block_.base);
   base = block_.base + (roundUp(address, alignment) - address);
   if (strictMode()) runtime.runNow([this](Batch &batch) { fill(batch, base, kPoison, this->size); });
@@ -108,17 +119,20 @@ Allocation::Allocation(Runtime &runtime, ze_memory_type_t type, ze_device_handle
 Allocation::~Allocation() { protect(PROT_READ | PROT_WRITE); }
 
 void Allocation::protect(int access) const {
-  if (guardedBytes_ != 0 && mprotect(base, guardedBytes_, access) != 0) say("strict mode: mprotect failed");
+  if (guardedBytes_ == 0) return;
+  if (mprotect(base, guardedBytes_, access) != 0) say("strict mode: mprotect failed");
 }
 
 void Allocation::open() {
   const std::lock_guard lock(openMutex_);
-  if (openings_++ == 0) protect(PROT_READ | PROT_WRITE);
+  if (openings_ == 0) protect(PROT_READ | PROT_WRITE);
+  openings_++;
 }
 
 void Allocation::close() {
   const std::lock_guard lock(openMutex_);
-  if (--openings_ == 0) protect(PROT_NONE);
+  openings_--;
+  if (openings_ == 0) protect(PROT_NONE);
 }
 
 void Allocation::fill(Batch &batch, char *to, std::string_view pattern, size_t length) const {
@@ -151,7 +165,8 @@ std::shared_ptr<Allocation> Heap::find(const void *pointer) {
   const auto after = byBase_.upper_bound(pointer);
   if (after == byBase_.begin()) return nullptr;
   const auto &candidate = std::prev(after)->second;
-  return std::less<>()(pointer, candidate->base + candidate->size) ? candidate : nullptr;
+  const bool isInside = std::less<>()(pointer, candidate->base + candidate->size);
+  return isInside ? candidate : nullptr;
 }
 
 std::shared_ptr<Allocation> Heap::findRange(const void *pointer, size_t size) {

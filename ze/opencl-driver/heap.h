@@ -7,6 +7,7 @@
 
 namespace zeocl {
 
+// Allocation is memory that the application asked for: an aligned part of a block from the runtime.
 class Allocation : public Resource {
  public:
   Allocation(Runtime &runtime, ze_memory_type_t type, ze_device_handle_t device, size_t size,
@@ -31,13 +32,14 @@ class Allocation : public Resource {
   void protect(int access) const;
 
   Block block_;
-  size_t guardedBytes_ = 0;
+  size_t guardedBytes_ = 0;  // How much open and close map and unmap; 0 if the memory is always mapped.
   std::mutex openMutex_;
   int openings_ = 0;
 };
 
 using Allocations = std::vector<std::shared_ptr<Allocation>>;
 
+// Heap finds the allocation that a pointer points into.
 class Heap {
  public:
   void add(const std::shared_ptr<Allocation> &allocation);

@@ -11,8 +11,8 @@ void create(ze_module_handle_t handle, const ze_kernel_desc_t *desc, ze_kernel_h
   const auto module = share<Module>(handle);
   const std::string_view name = &deref(deref(desc).pKernelName);
   const auto &kernels = module->description.kernels;
-  const auto found =
-      std::find_if(kernels.begin(), kernels.end(), [&](const auto &k) { return k.name == name; });
+  const auto hasName = [&](const KernelSignature &signature) { return signature.name == name; };
+  const auto found = std::find_if(kernels.begin(), kernels.end(), hasName);
   require(found != kernels.end(), ZE_RESULT_ERROR_INVALID_KERNEL_NAME);
   auto &kernel = deref(out);
   kernel = publish(std::make_shared<Kernel>(module, *found));
@@ -79,6 +79,7 @@ Kernel::Kernel(std::shared_ptr<Module> owner, const KernelSignature &signature)
   if (requiredGroupSize_[0] != 0) state.groupSize = requiredGroupSize_;
 }
 
+// Throws for ordinary memory, which a kernel cannot reach.
 std::shared_ptr<Allocation> Kernel::allocationAt(const void *pointer) const {
   auto allocation = module->device.driver.heap.find(pointer);
   require(allocation != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT);
@@ -93,7 +94,8 @@ cl_int Kernel::setPlain(uint32_t index, const Argument &argument) {
 
 void Kernel::setArgument(uint32_t index, size_t size, const void *value) {
   require(index < signature.arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX);
-  Argument argument{size, {}, nullptr};
+  Argument argument;
+  argument.size = size;
   switch (signature.arguments[index]) {
     case ArgumentKind::kPointer:
       require(value == nullptr || size == sizeof(void *), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
@@ -107,20 +109,26 @@ void Kernel::setArgument(uint32_t index, size_t size, const void *value) {
       break;
     case ArgumentKind::kValue: {
       argument.value.assign(&deref(static_cast<const char *>(value)), size);
+      // Only the runtime knows the parameter's size, so the value is tried on it now.
       const std::lock_guard lock(mutex_);
-      require(setPlain(index, argument) == CL_SUCCESS, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+      const cl_int status = setPlain(index, argument);
+      require(status == CL_SUCCESS, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
     }
   }
   state.arguments[index] = std::move(argument);
 }
 
 void Kernel::setGroupSize(const Extent &size) {
-  bool fits = requiredGroupSize_[0] == 0 || size == requiredGroupSize_;
-  for (size_t i = 0; i < size.size(); i++) fits = fits && size[i] != 0 && size[i] <= maxExtent_[i];
-  require(fits && size[0] * size[1] * size[2] <= maxGroupSize_, ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
+  constexpr ze_result_t kBadSize = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
+  const bool anySizeWillDo = requiredGroupSize_[0] == 0;
+  require(anySizeWillDo || size == requiredGroupSize_, kBadSize);
+  for (size_t i = 0; i < size.size(); i++) require(size[i] != 0 && size[i] <= maxExtent_[i], kBadSize);
+  const size_t items = size[0] * size[1] * size[2];
+  require(items <= maxGroupSize_, kBadSize);
   state.groupSize = size;
 }
 
+// Each dimension in turn gets the largest divisor of its items that there is still room for.
 Extent Kernel::suggestGroupSize(const Extent &items) const {
   if (requiredGroupSize_[0] != 0) return requiredGroupSize_;
   Extent size{};

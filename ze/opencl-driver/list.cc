@@ -20,23 +20,27 @@ void createImmediate(ze_context_handle_t /*context*/, ze_device_handle_t device,
   handle = handleOf(*list.release());
 }
 
-CommandList &idle(ze_command_list_handle_t handle, const char *mistake) {
+// The list behind a handle, which strict mode requires to have nothing in flight.
+CommandList &idleList(ze_command_list_handle_t handle, const char *mistake) {
   auto &list = from<CommandList>(handle);
   list.recording->requireIdle(mistake);
   if (list.immediate) list.immediate->requireIdle(mistake);
   return list;
 }
 
-void destroy(ze_command_list_handle_t list) { delete &idle(list, "command list destroyed while in flight"); }
+void destroy(ze_command_list_handle_t list) {
+  delete &idleList(list, "command list destroyed while in flight");
+}
 
 void closeList(ze_command_list_handle_t list) { from<CommandList>(list).closed = true; }
 
 void reset(ze_command_list_handle_t handle) {
-  CommandList &list = idle(handle, "command list reset while in flight");
+  CommandList &list = idleList(handle, "command list reset while in flight");
   list.commands.clear();
   list.closed = false;
 }
 
+// Ties a command to its events, and then records it or, on an immediate list, submits it.
 ze_result_t append(ze_command_list_handle_t handle, Command &&command, ze_event_handle_t signal,
                    uint32_t waitCount, ze_event_handle_t *waits) {
   auto &list = from<CommandList>(handle);
@@ -90,7 +94,8 @@ ze_result_t appendCopy(ze_command_list_handle_t list, void *to, const void *sour
                        ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t *waits) {
   Command command;
   const bool writesDevice = touch(command, list, to, size);
-  const bool touchesDevice = touch(command, list, source, size) || writesDevice;
+  const bool readsDevice = touch(command, list, source, size);
+  const bool touchesDevice = readsDevice || writesDevice;
   const auto [low, high] =
       std::minmax({reinterpret_cast<uintptr_t>(to), reinterpret_cast<uintptr_t>(source)});
   require(high - low >= size, ZE_RESULT_ERROR_OVERLAPPING_REGIONS);
@@ -105,16 +110,22 @@ ze_result_t appendCopy(ze_command_list_handle_t list, void *to, const void *sour
 // Box is one side of a region copy.
 struct Box {
   Box(const ze_copy_region_t &region, uint32_t pitch, uint32_t slicePitch)
-      : size{region.width, region.height, std::max(region.depth, 1U)},
+      : width(region.width),
+        height(region.height),
+        depth(std::max(region.depth, 1U)),
         pitch(pitch),
         // Depth 0 means two dimensions.
         slicePitch(region.depth == 0 ? 0 : slicePitch),
         origin(region.originX + region.originY * this->pitch + region.originZ * this->slicePitch) {}
 
+  [[nodiscard]] Extent size() const { return {width, height, depth}; }
+  // These two are offsets from the start of the memory.
   [[nodiscard]] size_t row(size_t y, size_t z) const { return origin + y * pitch + z * slicePitch; }
-  [[nodiscard]] size_t end() const { return row(size[1] - 1, size[2] - 1) + size[0]; }
+  [[nodiscard]] size_t end() const { return row(height - 1, depth - 1) + width; }
 
-  Extent size;
+  size_t width;  // In bytes.
+  size_t height;
+  size_t depth;
   size_t pitch;
   size_t slicePitch;
   size_t origin;
@@ -127,16 +138,17 @@ ze_result_t appendCopyRegion(ze_command_list_handle_t list, void *to, const ze_c
                              ze_event_handle_t *waits) {
   const Box out(deref(toRegion), toPitch, toSlicePitch);
   const Box in(deref(sourceRegion), sourcePitch, sourceSlicePitch);
-  require(in.size == out.size && in.size[0] != 0 && in.size[1] != 0, ZE_RESULT_ERROR_INVALID_SIZE);
+  require(in.size() == out.size() && in.width != 0 && in.height != 0, ZE_RESULT_ERROR_INVALID_SIZE);
   Command command;
   const bool writesDevice = touch(command, list, to, out.end());
-  const bool touchesDevice = touch(command, list, source, in.end()) || writesDevice;
+  const bool readsDevice = touch(command, list, source, in.end());
+  const bool touchesDevice = readsDevice || writesDevice;
   command.work = [=](Batch &batch) {
-    for (size_t z = 0; z < in.size[2]; z++) {
-      for (size_t y = 0; y < in.size[1]; y++) {
-        batch.runtime.transport->copy(batch, static_cast<char *>(to) + out.row(y, z),
-                                      static_cast<const char *>(source) + in.row(y, z), in.size[0],
-                                      touchesDevice);
+    for (size_t z = 0; z < in.depth; z++) {
+      for (size_t y = 0; y < in.height; y++) {
+        char *toRow = static_cast<char *>(to) + out.row(y, z);
+        const char *sourceRow = static_cast<const char *>(source) + in.row(y, z);
+        batch.runtime.transport->copy(batch, toRow, sourceRow, in.width, touchesDevice);
         // Runtimes slow down, or recurse deeply, on long chains of commands.
         if (batch.events.size() % kMaxAhead == 0) batch.finish();
       }
@@ -147,10 +159,10 @@ ze_result_t appendCopyRegion(ze_command_list_handle_t list, void *to, const ze_c
 
 ze_result_t appendFill(ze_command_list_handle_t list, void *to, const void *pattern, size_t patternSize,
                        size_t size, ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t *waits) {
-  require(isPowerOfTwo(patternSize) && patternSize <= from<CommandList>(list).group.maxFillPattern,
-          ZE_RESULT_ERROR_INVALID_SIZE);
-  strictlyRequire(reinterpret_cast<uintptr_t>(to) % patternSize == 0 && size % patternSize == 0,
-                  ZE_RESULT_ERROR_INVALID_SIZE,
+  require(isPowerOfTwo(patternSize), ZE_RESULT_ERROR_INVALID_SIZE);
+  require(patternSize <= from<CommandList>(list).group.maxFillPattern, ZE_RESULT_ERROR_INVALID_SIZE);
+  const bool tiles = reinterpret_cast<uintptr_t>(to) % patternSize == 0 && size % patternSize == 0;
+  strictlyRequire(tiles, ZE_RESULT_ERROR_INVALID_SIZE,
                   "the fill pattern does not divide the address and the length");
   Command command;
   touch(command, list, to, size);
@@ -186,8 +198,8 @@ ze_result_t appendLaunch(ze_command_list_handle_t handle, ze_kernel_handle_t ker
                   "kernel launched on a copy-only list");
   const Device &builtFor = kernel->module->device;
   require(&builtFor.driver == &list.device.driver, ZE_RESULT_ERROR_INVALID_ARGUMENT);
-  strictlyRequire(&builtFor == &list.device || &builtFor == list.device.parent,
-                  ZE_RESULT_ERROR_INVALID_ARGUMENT,
+  const bool suitsDevice = &builtFor == &list.device || &builtFor == list.device.parent;
+  strictlyRequire(suitsDevice, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                   "kernel launched on a device that its module was not built for");
   const Extent groups{deref(count).groupCountX, count->groupCountY, count->groupCountZ};
   Command command;
@@ -195,7 +207,8 @@ ze_result_t appendLaunch(ze_command_list_handle_t handle, ze_kernel_handle_t ker
   command.kernel = kernel;
   command.reachesAllDeviceMemory =
       (kernel->state.indirectAccess & ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE) != 0;
-  if (std::count(groups.begin(), groups.end(), 0) == 0) {
+  const bool isEmpty = std::count(groups.begin(), groups.end(), 0) != 0;
+  if (!isEmpty) {
     command.work = [kernel, groups, captured = kernel->state](Batch &batch) {
       kernel->launch(batch, captured, groups);
     };

@@ -1,6 +1,7 @@
 // Building modules, and saving them as native binaries.
 #include "module.h"
 
+#include <map>
 #include <sstream>
 
 #include "getters.h"
@@ -22,16 +23,17 @@ struct NativeHeader {
 
 // Runtimes trust their binaries, so one that is damaged or from another runtime must not reach them.
 uint64_t checksum(const Runtime &runtime, std::string_view afterChecksum) {
-  const std::string origin = runtimeName(runtime.platform, runtime.device) + runtime.text(CL_DEVICE_NAME);
-  return std::hash<std::string_view>()(afterChecksum) ^ std::hash<std::string>()(origin);
+  return std::hash<std::string_view>()(afterChecksum) ^ std::hash<std::string>()(binaryTarget(runtime));
 }
 
 [[noreturn]] void failBuild(const std::string &why) {
   throw Error(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, why);
 }
 
+// Turns Level Zero's build flags into OpenCL's. An unknown one is dropped, with a warning in the log.
 std::string translateFlags(std::string flags, std::string &log) {
-  static const std::pair<std::string_view, const char *> kFlags[] = {
+  // A flag with an empty translation is accepted, and has no effect.
+  const std::map<std::string_view, std::string> translations = {
       {"-ze-opt-disable", "-cl-opt-disable"},
       {"-ze-opt-level=0", "-cl-opt-disable"},
       {"-ze-opt-level=1", ""},
@@ -45,17 +47,18 @@ std::string translateFlags(std::string flags, std::string &log) {
   std::istringstream words(flags);
   std::string options;
   for (std::string word; words >> word;) {
-    const auto *known =
-        std::find_if(std::begin(kFlags), std::end(kFlags), [&](auto flag) { return flag.first == word; });
-    if (known == std::end(kFlags)) {
+    const auto known = translations.find(word);
+    if (known == translations.end()) {
       log += "warning: ignoring unknown build flag " + word + "\n";
-    } else if (*known->second != 0) {
-      options += std::string(known->second) + " ";
+      continue;
     }
+    const std::string &translation = known->second;
+    if (!translation.empty()) options += translation + " ";
   }
   return options;
 }
 
+// Keeps an aligned copy of the SPIR-V, and its description.
 void readSpirv(Module &module, std::string_view bytes) {
   if (bytes.size() % sizeof(uint32_t) != 0) failBuild("invalid SPIR-V: the size is not a multiple of 4");
   module.spirv.resize(bytes.size() / sizeof(uint32_t));
@@ -72,6 +75,7 @@ void requireSupport(const Runtime &runtime, const ModuleDescription &needs) {
   }
 }
 
+// Sets specialization constants. Level Zero does not pass their sizes, so those come from the module.
 void specialize(Module &module, const ze_module_constants_t &constants) {
   cl_program program = module.program.get();
   for (uint32_t i = 0; i < constants.numConstants; i++) {
@@ -80,8 +84,8 @@ void specialize(Module &module, const ze_module_constants_t &constants) {
     if (size == module.description.constantSizes.end()) {
       failBuild("the module has no specialization constant " + std::to_string(id));
     }
-    check(cl(program).clSetProgramSpecializationConstant(program, id, size->second,
-                                                         constants.pConstantValues[i]),
+    const void *value = constants.pConstantValues[i];
+    check(cl(program).clSetProgramSpecializationConstant(program, id, size->second, value),
           "clSetProgramSpecializationConstant");
   }
 }
@@ -102,8 +106,10 @@ void loadNative(Module &module, std::string_view input) {
   Runtime &runtime = module.runtime;
   NativeHeader header{};
   input.copy(reinterpret_cast<char *>(&header), sizeof header);
-  if (input.size() <= sizeof header || header.spirvBytes >= input.size() - sizeof header ||
-      header.checksum != checksum(runtime, input.substr(sizeof header.checksum))) {
+  const bool hasAllParts = input.size() > sizeof header && header.spirvBytes < input.size() - sizeof header;
+  const bool isIntact =
+      hasAllParts && header.checksum == checksum(runtime, input.substr(sizeof header.checksum));
+  if (!isIntact) {
     throw Error(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, "the native binary is damaged, or for another device");
   }
   readSpirv(module, input.substr(sizeof header, header.spirvBytes));
@@ -111,9 +117,9 @@ void loadNative(Module &module, std::string_view input) {
   const auto *binary = reinterpret_cast<const unsigned char *>(input.data());
   const size_t size = input.size();
   cl_int status = CL_SUCCESS;
-  module.program.reset(cl(runtime.device)
-                           .clCreateProgramWithBinary(runtime.context.get(), 1, &runtime.device, &size,
-                                                      &binary, nullptr, &status));
+  cl_context context = runtime.context.get();
+  module.program.reset(
+      cl(context).clCreateProgramWithBinary(context, 1, &runtime.device, &size, &binary, nullptr, &status));
   if (status != CL_SUCCESS)
     throw Error(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, "the runtime refused its binary");
 }
@@ -161,15 +167,19 @@ void destroy(ze_module_handle_t handle) {
 
 std::string nativeBinary(const Module &module) {
   cl_program program = module.program.get();
-  std::string binary(queryValue<size_t>(cl(program).clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), 0);
-  require(!binary.empty(), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+  const auto size = queryValue<size_t>(cl(program).clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  require(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+  std::string binary(size, 0);
   char *data = binary.data();
   check(cl(program).clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr),
         "clGetProgramInfo");
 
-  const NativeHeader header{0, module.spirv.size() * sizeof(uint32_t)};
+  // The checksum covers all that follows it, so it is written last.
+  NativeHeader header{};
+  header.spirvBytes = module.spirv.size() * sizeof(uint32_t);
   std::string whole(reinterpret_cast<const char *>(&header), sizeof header);
-  whole.append(reinterpret_cast<const char *>(module.spirv.data()), header.spirvBytes).append(binary);
+  whole.append(reinterpret_cast<const char *>(module.spirv.data()), header.spirvBytes);
+  whole.append(binary);
   const uint64_t sum = checksum(module.runtime, std::string_view(whole).substr(sizeof header.checksum));
   std::memcpy(whole.data(), &sum, sizeof sum);
   return whole;

@@ -8,6 +8,7 @@
 
 namespace zeocl {
 
+// Module is an OpenCL program, with what its SPIR-V says about its kernels.
 struct Module : Resource {
   using Handle = ze_module_handle_t;
 
@@ -21,12 +22,14 @@ struct Module : Resource {
   std::atomic<int> liveKernels{0};
 };
 
+// Argument is what the application last set one of a kernel's parameters to.
 struct Argument {
-  size_t size = 0;  // Zero until it is set.
-  std::string value;
-  const void *pointer = nullptr;
+  size_t size = 0;                // Zero until it is set.
+  std::string value;              // The bytes of an argument that is passed by value.
+  const void *pointer = nullptr;  // For one that points to global memory.
 };
 
+// Extent is a size or a count in x, y and z.
 using Extent = std::array<size_t, 3>;
 
 // KernelState is what a launch captures when it is appended.
@@ -36,6 +39,7 @@ struct KernelState {
   ze_kernel_indirect_access_flags_t indirectAccess = 0;
 };
 
+// Kernel keeps its arguments itself, and gives them to OpenCL only when a launch runs.
 class Kernel : public Resource {
  public:
   using Handle = ze_kernel_handle_t;
@@ -65,10 +69,10 @@ class Kernel : public Resource {
   Runtime &runtime_;
   std::mutex mutex_;  // Queue threads share the OpenCL kernel's arguments.
   Owned<cl_kernel> kernel_;
-  Extent requiredGroupSize_{};
-  Extent maxExtent_{};
-  size_t maxGroupSize_ = 0;
-  size_t staticLocalBytes_ = 0;
+  Extent requiredGroupSize_{};   // Zeroes if any will do.
+  Extent maxExtent_{};           // Of a group, in each dimension.
+  size_t maxGroupSize_ = 0;      // In all dimensions together.
+  size_t staticLocalBytes_ = 0;  // Declared in the kernel, and not passed to it.
   size_t maxLocalBytes_ = 0;
 };
 

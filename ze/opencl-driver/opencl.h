@@ -13,11 +13,13 @@
 
 namespace zeocl {
 
+// The functions of the runtime that made an object. Every OpenCL object starts with a pointer to them.
 template <class Object>
 const cl_icd_dispatch &cl(Object *object) {
   return **reinterpret_cast<const cl_icd_dispatch *const *>(object);
 }
 
+// Throws, naming the call, unless it succeeded.
 inline void check(cl_int status, const char *call) {
   if (status == CL_SUCCESS) return;
   throw Error(ZE_RESULT_ERROR_UNKNOWN,
@@ -33,6 +35,7 @@ struct Release {
   void operator()(cl_mem object) const { cl(object).clReleaseMemObject(object); }
 };
 
+// Owned holds one reference to an OpenCL object.
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
 
@@ -40,7 +43,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
 template <class T, class Query, class... Subject>
 T queryValue(Query query, Subject... subject) {
   T value{};
-  return query(subject..., sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
+  if (query(subject..., sizeof(T), &value, nullptr) != CL_SUCCESS) return T{};
+  return value;
 }
 
 template <class T, class Query, class... Subject>
@@ -59,6 +63,7 @@ std::string queryText(Query query, Subject... subject) {
   return text.data();
 }
 
+// Throws, with the rest of a sentence about the runtime, if it lacks the function.
 template <class Function>
 Function extensionFunction(cl_platform_id platform, const char *name) {
   void *address = cl(platform).clGetExtensionFunctionAddressForPlatform(platform, name);

@@ -5,6 +5,7 @@
 namespace zeocl {
 namespace {
 
+// Queue is an engine that the application holds a handle to.
 struct Queue : Engine {
   using Handle = ze_command_queue_handle_t;
   using Engine::Engine;
@@ -30,6 +31,7 @@ void destroy(ze_command_queue_handle_t handle) {
   delete &queue;
 }
 
+// Throws if the list may not run on the queue.
 void checkExecutable(const CommandList &list, const Queue &queue) {
   require(!list.immediate && list.ordinal == queue.ordinal, ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
   require(&list.device.driver == &queue.device.driver, ZE_RESULT_ERROR_INVALID_ARGUMENT);
@@ -62,10 +64,10 @@ ze_result_t execute(ze_command_queue_handle_t handle, uint32_t count, ze_command
     const auto fence = share<Fence>(fenceHandle);
     require(fence->queue == &queue, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT);
     fence->requireIdle("fence resubmitted while in flight");
-    const auto last = std::make_shared<Command>();
-    last->awaitsEarlier = true;
-    last->signal = fence;
-    commands.push_back(last);
+    const auto signalFence = std::make_shared<Command>();
+    signalFence->awaitsEarlier = true;
+    signalFence->signal = fence;
+    commands.push_back(signalFence);
   }
   return queue.submit(commands);
 }

@@ -12,13 +12,15 @@ constexpr size_t kMaxGroupSize = 1024;
 constexpr cl_ulong kMaxCpuAllocation = cl_ulong{1} << 30;
 constexpr cl_ulong kMaxGpuAllocation = cl_ulong{4} << 30;
 
+// Reads a list such as "SPIR-V_1.0 SPIR-V_1.2". Gives 0 if it holds no SPIR-V.
 uint32_t newestSpirv(const std::string &languages) {
   const std::string prefix = "SPIR-V_1.";
   uint32_t newest = 0;
   std::istringstream words(languages);
   for (std::string word; words >> word;) {
     if (word.rfind(prefix, 0) != 0) continue;
-    newest = std::max<uint32_t>(newest, ZE_MAKE_VERSION(1, std::stoul(word.substr(prefix.size()))));
+    const uint32_t minor = std::stoul(word.substr(prefix.size()));
+    newest = std::max<uint32_t>(newest, ZE_MAKE_VERSION(1, minor));
   }
   return newest;
 }
@@ -38,7 +40,7 @@ std::vector<uint32_t> usualSubgroupSizes(const Runtime &runtime) {
 uint64_t hostTime() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-  return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
+  return now.tv_sec * kNanosecondsPerSecond + now.tv_nsec;
 }
 
 uint64_t profilingTime(cl_event event, cl_profiling_info moment) {
@@ -50,6 +52,10 @@ std::string runtimeName(cl_platform_id platform, cl_device_id device) {
          queryText(cl(device).clGetDeviceInfo, device, CL_DRIVER_VERSION);
 }
 
+std::string binaryTarget(const Runtime &runtime) {
+  return runtimeName(runtime.platform, runtime.device) + runtime.text(CL_DEVICE_NAME);
+}
+
 void Batch::finish() const {
   const auto turn = runtime.waitingTurn();
   check(cl(queue).clFinish(queue), "clFinish");
@@ -59,8 +65,8 @@ Runtime::Runtime(cl_platform_id platform, cl_device_id device) : platform(platfo
   spirvVersion = newestSpirv(text(CL_DEVICE_IL_VERSION));
   if (spirvVersion == 0) throw Error(ZE_RESULT_ERROR_UNINITIALIZED, "takes no SPIR-V");
   maxGroupSize = std::min(info<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), kMaxGroupSize);
-  maxAllocation =
-      std::min(info<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE), isCpu() ? kMaxCpuAllocation : kMaxGpuAllocation);
+  const cl_ulong ourLimit = isCpu() ? kMaxCpuAllocation : kMaxGpuAllocation;
+  maxAllocation = std::min(info<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE), ourLimit);
   subgroupSizes = usualSubgroupSizes(*this);
 
   cl_int status = CL_SUCCESS;
@@ -74,7 +80,9 @@ Runtime::Runtime(cl_platform_id platform, cl_device_id device) : platform(platfo
 }
 
 bool Runtime::has(const std::string &extension) const {
-  return (" " + text(CL_DEVICE_EXTENSIONS) + " ").find(" " + extension + " ") != std::string::npos;
+  // The spaces keep one name from matching the start of another.
+  const std::string all = " " + text(CL_DEVICE_EXTENSIONS) + " ";
+  return all.find(" " + extension + " ") != std::string::npos;
 }
 
 Owned<cl_command_queue> Runtime::makeQueue() const {
@@ -106,7 +114,8 @@ void Runtime::calibrateClock() {
     batch.finish();
     const uint64_t queued = profilingTime(batch.events.back().get(), CL_PROFILING_COMMAND_QUEUED);
     const bool sameClock = before <= queued && queued <= after;
-    clockOffset_ = sameClock ? 0 : queued - (before + (after - before) / 2);
+    const uint64_t midway = before + (after - before) / 2;
+    clockOffset_ = sameClock ? 0 : queued - midway;
   });
 }
 

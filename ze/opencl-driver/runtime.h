@@ -11,10 +11,13 @@ class Runtime;
 
 // Batch is what one Level Zero command enqueues on an in-order queue.
 struct Batch {
+  Batch(Runtime &runtime, cl_command_queue queue) : runtime(runtime), queue(queue) {}
+
   Runtime &runtime;
   cl_command_queue queue;
   std::vector<Owned<cl_event>> events;
 
+  // Makes a clEnqueue call with the queue before these arguments, and keeps its event.
   template <class Enqueue, class... Args>
   void enqueue(const char *name, Enqueue call, Args... args) {
     cl_event event = nullptr;
@@ -29,7 +32,7 @@ struct Batch {
 // Block is memory from the runtime, which gets it back when the last copy of `owner` goes.
 struct Block {
   char *base = nullptr;
-  cl_mem deviceBuffer = nullptr;
+  cl_mem deviceBuffer = nullptr;  // Only for device memory without USM.
   std::shared_ptr<void> owner;
 };
 
@@ -58,6 +61,7 @@ class Runtime {
   // Throws, with the rest of a sentence about the runtime, if the device cannot serve.
   Runtime(cl_platform_id platform, cl_device_id device);
 
+  // These three ask the device for a value, an array or a string.
   template <class T>
   [[nodiscard]] T info(cl_device_info name) const {
     return queryValue<T>(cl(device).clGetDeviceInfo, device, name);
@@ -85,7 +89,7 @@ class Runtime {
   template <class Work>
   void runNow(Work work) {
     const std::lock_guard lock(ownQueueMutex_);
-    Batch batch{*this, ownQueue_.get(), {}};
+    Batch batch(*this, ownQueue_.get());
     work(batch);
     batch.finish();
   }
@@ -97,7 +101,7 @@ class Runtime {
   cl_device_id device;
   Owned<cl_context> context;
   std::unique_ptr<Transport> transport;
-  uint32_t spirvVersion = 0;
+  uint32_t spirvVersion = 0;  // The newest that it takes, as ZE_MAKE_VERSION makes it.
   uint32_t maxGroupSize = 0;
   uint64_t maxAllocation = 0;
   std::vector<uint32_t> subgroupSizes;
@@ -109,14 +113,22 @@ class Runtime {
   std::mutex waitMutex_;
   std::mutex ownQueueMutex_;
   Owned<cl_command_queue> ownQueue_;
-  uint64_t clockOffset_ = 0;
+  uint64_t clockOffset_ = 0;  // The runtime's clock less the host's, which may wrap.
 };
 
+constexpr uint64_t kNanosecondsPerSecond = 1'000'000'000;
+
+// Nanoseconds on a clock that is never adjusted.
 uint64_t hostTime();
+
+// When a command reached a stage, on the runtime's clock.
 uint64_t profilingTime(cl_event event, cl_profiling_info moment);
 
 // Such as "Portable Computing Language 7.1".
 std::string runtimeName(cl_platform_id platform, cl_device_id device);
+
+// Names a runtime together with its device. A native binary is good only for the same pair.
+std::string binaryTarget(const Runtime &runtime);
 
 // Every usable device of the type that the environment asks for. Throws, saying why, if there is none.
 std::vector<std::unique_ptr<Runtime>> discoverRuntimes();

@@ -2,6 +2,7 @@
 
 #include <spirv-tools/libspirv.h>
 
+#include <climits>
 #include <spirv/unified1/spirv.hpp>
 
 #include "api.h"
@@ -9,6 +10,16 @@
 namespace zeocl {
 namespace {
 
+// The header's second word has the major version in its third byte, and the minor in its second.
+uint32_t versionOf(const std::vector<uint32_t> &words) {
+  constexpr int kMajorShift = 16;
+  constexpr int kMinorShift = 8;
+  const uint32_t major = words[1] >> kMajorShift;
+  const uint32_t minor = words[1] >> kMinorShift & UINT8_MAX;
+  return ZE_MAKE_VERSION(major, minor);
+}
+
+// Null for a capability that is not worth checking before a build.
 const char *openclExtensionFor(uint32_t capability) {
   switch (capability) {
     case spv::CapabilityFloat16:
@@ -31,8 +42,8 @@ struct Reader {
   std::map<uint32_t, KernelSignature> kernels;  // By function.
   std::map<uint32_t, ArgumentKind> pointerTypes;
   std::map<uint32_t, size_t> scalarSizes;
-  std::map<uint32_t, uint32_t> specIds;
-  KernelSignature *current = nullptr;
+  std::map<uint32_t, uint32_t> specIds;  // The number by which the application sets each constant.
+  KernelSignature *current = nullptr;    // Null inside a function that is not a kernel.
   bool isOpenCl = false;
 
   void read(const spv_parsed_instruction_t &instruction) {
@@ -42,35 +53,46 @@ struct Reader {
     };
     const uint32_t id = instruction.result_id;
     switch (instruction.opcode) {
-      case spv::OpCapability:
-        if (const char *extension = openclExtensionFor(word(0)))
-          module.openclExtensions.emplace_back(extension);
+      case spv::OpCapability: {
+        const char *extension = openclExtensionFor(word(0));
+        if (extension != nullptr) module.openclExtensions.emplace_back(extension);
         break;
+      }
       case spv::OpMemoryModel:
         isOpenCl = word(0) == spv::AddressingModelPhysical64 && word(1) == spv::MemoryModelOpenCL;
         break;
-      case spv::OpEntryPoint:
-        kernels[word(1)].name = text(2);
+      case spv::OpEntryPoint: {
+        const uint32_t function = word(1);
+        kernels[function].name = text(2);
         break;
-      case spv::OpExecutionMode:
-        if (word(1) == spv::ExecutionModeSubgroupSize) kernels[word(0)].requiredSubgroupSize = word(2);
+      }
+      case spv::OpExecutionMode: {
+        const uint32_t function = word(0);
+        if (word(1) == spv::ExecutionModeSubgroupSize) kernels[function].requiredSubgroupSize = word(2);
         break;
-      case spv::OpDecorate:
-        if (word(1) == spv::DecorationSpecId) specIds[word(0)] = word(2);
+      }
+      case spv::OpDecorate: {
+        const uint32_t target = word(0);
+        if (word(1) == spv::DecorationSpecId) specIds[target] = word(2);
         break;
+      }
       case spv::OpTypeBool:
         scalarSizes[id] = 1;
         break;
       case spv::OpTypeInt:
-      case spv::OpTypeFloat:
-        scalarSizes[id] = word(1) / 8;
+      case spv::OpTypeFloat: {
+        const uint32_t bits = word(1);
+        scalarSizes[id] = bits / CHAR_BIT;
         break;
-      case spv::OpTypePointer:
+      }
+      case spv::OpTypePointer: {
+        const uint32_t storage = word(1);
         // A structure passed by value is a pointer to function storage.
-        if (word(1) == spv::StorageClassFunction) break;
+        if (storage == spv::StorageClassFunction) break;
         pointerTypes[id] =
-            word(1) == spv::StorageClassWorkgroup ? ArgumentKind::kLocal : ArgumentKind::kPointer;
+            storage == spv::StorageClassWorkgroup ? ArgumentKind::kLocal : ArgumentKind::kPointer;
         break;
+      }
       case spv::OpSpecConstant:
       case spv::OpSpecConstantTrue:
       case spv::OpSpecConstantFalse:
@@ -117,11 +139,11 @@ ModuleDescription describeSpirv(const std::vector<uint32_t> &words) {
     static_cast<Reader *>(state)->read(*instruction);
     return SPV_SUCCESS;
   };
-  if (spvBinaryParse(context.get(), &reader, words.data(), words.size(), nullptr, onInstruction, nullptr) !=
-      SPV_SUCCESS)
-    refuse(complaint);
+  const spv_result_t parsed =
+      spvBinaryParse(context.get(), &reader, words.data(), words.size(), nullptr, onInstruction, nullptr);
+  if (parsed != SPV_SUCCESS) refuse(complaint);
   if (!reader.isOpenCl) refuse("want the OpenCL memory model with Physical64 addressing");
-  reader.module.version = ZE_MAKE_VERSION(words[1] >> 16, words[1] >> 8 & 0xff);
+  reader.module.version = versionOf(words);
   for (const auto &[function, kernel] : reader.kernels) reader.module.kernels.push_back(kernel);
   return reader.module;
 }

@@ -16,7 +16,8 @@ void Engine::runOutOfOrder() {
     // Later commands may yet arrive, to overtake the deferred ones.
     if (!deferred.empty()) holdBack(deferred.front());
     Job job;
-    if (!take(job, deferred.empty())) {
+    const bool tookOne = take(job, /*block=*/deferred.empty());
+    if (!tookOne) {
       if (deferred.empty()) return;
       runNewest(deferred);
       continue;
@@ -38,13 +39,13 @@ bool Engine::satisfyWaits(const Command &command, Jobs &deferred) {
   const auto isAwaited = [&](const Job &job) {
     return std::count(command.waits.begin(), command.waits.end(), job.command->signal) != 0;
   };
-  while (!deferred.empty() && !canStart(command, false)) {
+  while (!deferred.empty() && !canStart(command, /*block=*/false)) {
     // With no signaller here, the host or another queue may need any of these before it signals.
     const auto signaller = std::find_if(deferred.begin(), deferred.end(), isAwaited);
     if (signaller != deferred.end()) std::rotate(signaller, signaller + 1, deferred.end());
     runNewest(deferred);
   }
-  return canStart(command, true);
+  return canStart(command, /*block=*/true);
 }
 
 // A host that goes on without waiting must find the work undone, however fast the device is.
@@ -54,6 +55,7 @@ void Engine::holdBack(const Job &job) const {
                                [&] { return stopping_ || monitor().hostIsWaiting(job.submitted); });
 }
 
+// Runs the last deferred job to its end, with only the device memory open that it has a right to.
 void Engine::runNewest(Jobs &deferred) {
   Job job = std::move(deferred.back());
   deferred.pop_back();

@@ -6,7 +6,8 @@ namespace zeocl {
 namespace {
 
 // Longer timeouts, UINT64_MAX among them, would overflow the clock.
-constexpr uint64_t kCenturyNs = uint64_t{100} * 365 * 24 * 3600 * 1'000'000'000;
+constexpr std::chrono::hours kCentury{100 * 365 * 24};
+constexpr uint64_t kCenturyNs = std::chrono::nanoseconds(kCentury).count();
 
 void createPool(ze_context_handle_t context, const ze_event_pool_desc_t *desc, uint32_t /*count*/,
                 ze_device_handle_t * /*devices*/, ze_event_pool_handle_t *out) {
@@ -37,6 +38,7 @@ void destroy(ze_event_handle_t handle) {
   event->pool->liveEvents--;
 }
 
+// The event behind a handle, which strict mode requires to be host-visible.
 Event &seenFromHost(ze_event_handle_t handle) {
   auto &event = from<Event>(handle);
   strictlyRequire((event.pool->flags & ZE_EVENT_POOL_FLAG_HOST_VISIBLE) != 0,
@@ -91,8 +93,8 @@ ze_result_t Monitor::hostWait(const Driver &driver, uint64_t timeoutNs, const st
     const auto waiter = blocked_.insert(blocked_.end(), &done);
     if (strictMode()) changed.notify_all();
     if (timeoutNs != 0) {
-      changed.wait_for(lock, std::chrono::nanoseconds(std::min(timeoutNs, kCenturyNs)),
-                       [&] { return driver.lost || done(); });
+      const std::chrono::nanoseconds timeout(std::min(timeoutNs, kCenturyNs));
+      changed.wait_for(lock, timeout, [&] { return driver.lost || done(); });
     }
     blocked_.erase(waiter);
   }
@@ -103,8 +105,10 @@ ze_result_t Monitor::hostWait(const Driver &driver, uint64_t timeoutNs, const st
 }
 
 bool Monitor::hostIsWaiting(Clock::time_point since) const {
-  return lastPoll_ >= since ||
-         std::any_of(blocked_.begin(), blocked_.end(), [](auto *done) { return !(*done)(); });
+  if (lastPoll_ >= since) return true;
+  // A thread whose wait is over may not have woken yet.
+  const auto stillWaits = [](const std::function<bool()> *done) { return !(*done)(); };
+  return std::any_of(blocked_.begin(), blocked_.end(), stillWaits);
 }
 
 }  // namespace zeocl

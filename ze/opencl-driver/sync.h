@@ -12,6 +12,8 @@ namespace zeocl {
 
 using Clock = std::chrono::steady_clock;
 
+// Monitor guards all events, fences and inboxes. It also knows whether the host is waiting, which is what
+// strict mode holds work back for.
 class Monitor {
  public:
   // Blocks the calling application thread until `done`, which runs under the lock.
@@ -20,6 +22,7 @@ class Monitor {
   // Whether the host is blocked on anything, or has polled in vain since a time. Needs the lock.
   [[nodiscard]] bool hostIsWaiting(Clock::time_point since) const;
 
+  // Makes a change under the lock, and then wakes all who wait.
   template <class Change>
   void update(Change change) {
     {
@@ -33,7 +36,7 @@ class Monitor {
   std::condition_variable changed;
 
  private:
-  std::list<const std::function<bool()> *> blocked_;
+  std::list<const std::function<bool()> *> blocked_;  // What each blocked host thread waits for.
   Clock::time_point lastPoll_;
 };
 
@@ -52,6 +55,7 @@ struct Signal : Resource {
   ze_kernel_timestamp_data_t times{};
 };
 
+// EventPool holds no storage. It exists so that its flags and its lifetime can be checked.
 struct EventPool : Resource {
   using Handle = ze_event_pool_handle_t;
 

@@ -3,6 +3,7 @@
 
 #include "runtime.h"
 
+// Declares a member that holds the runtime's function of that name.
 #define EXTENSION(name) \
   decltype(&::name) const name = extensionFunction<decltype(&::name)>(runtime_.platform, #name)
 
@@ -12,9 +13,10 @@ namespace {
 // As a GPU's memory has. It spares a large buffer most of its page faults and TLB misses.
 void preferLargePages(char *base, size_t size) {
   constexpr size_t kLargePage = size_t{2} << 20;
-  const size_t skipped = -reinterpret_cast<uintptr_t>(base) % kLargePage;
-  if (size >= skipped + kLargePage)
-    madvise(base + skipped, (size - skipped) / kLargePage * kLargePage, MADV_HUGEPAGE);
+  const size_t toFirstBoundary = -reinterpret_cast<uintptr_t>(base) % kLargePage;
+  if (size < toFirstBoundary + kLargePage) return;
+  const size_t wholePages = (size - toFirstBoundary) / kLargePage;
+  madvise(base + toFirstBoundary, wholePages * kLargePage, MADV_HUGEPAGE);
 }
 
 class UsmTransport : public Transport {
@@ -22,20 +24,18 @@ class UsmTransport : public Transport {
   explicit UsmTransport(Runtime &runtime) : runtime_(runtime) {}
 
   Block allocate(ze_memory_type_t type, size_t size) override {
-    cl_context context = runtime_.context.get();
-    const auto onDevice = type == ZE_MEMORY_TYPE_DEVICE ? clDeviceMemAllocINTEL : clSharedMemAllocINTEL;
     void *base = takeSpare(size);
-    if (base == nullptr) {
-      base = type == ZE_MEMORY_TYPE_HOST
-                 ? clHostMemAllocINTEL(context, nullptr, size, kLargestType, nullptr)
-                 : onDevice(context, runtime_.device, nullptr, size, kLargestType, nullptr);
-    }
+    if (base == nullptr) base = allocateNew(type, size);
     if (base == nullptr) return {};
     if (onCpu_) preferLargePages(static_cast<char *>(base), size);
+    cl_context context = runtime_.context.get();
     const auto release = [this, context, size](void *memory) {
       if (!keepSpare(memory, size)) clMemFreeINTEL(context, memory);
     };
-    return {static_cast<char *>(base), nullptr, {base, release}};
+    Block block;
+    block.base = static_cast<char *>(base);
+    block.owner = std::shared_ptr<void>(base, release);
+    return block;
   }
 
   void copy(Batch &batch, void *to, const void *from, size_t size, bool /*touchesDevice*/) override {
@@ -72,10 +72,25 @@ class UsmTransport : public Transport {
   }
 
  private:
+  [[nodiscard]] void *allocateNew(ze_memory_type_t type, size_t size) const {
+    cl_context context = runtime_.context.get();
+    switch (type) {
+      case ZE_MEMORY_TYPE_HOST:
+        return clHostMemAllocINTEL(context, nullptr, size, kLargestType, nullptr);
+      case ZE_MEMORY_TYPE_DEVICE:
+        return clDeviceMemAllocINTEL(context, runtime_.device, nullptr, size, kLargestType, nullptr);
+      default:
+        return clSharedMemAllocINTEL(context, runtime_.device, nullptr, size, kLargestType, nullptr);
+    }
+  }
+
   // On a CPU all types of memory are alike, and the kernel takes longer to clear a large block
   // than a copy takes to fill it. So a few freed blocks of the latest large size are used again.
-  static constexpr size_t kSmallestSpare = size_t{64} << 20, kLargestSpare = size_t{1} << 30, kMostSpares = 4;
+  static constexpr size_t kSmallestSpare = size_t{64} << 20;
+  static constexpr size_t kLargestSpare = size_t{1} << 30;
+  static constexpr size_t kMostSpares = 4;
 
+  // Null if there is none. Asking for another large size frees the spares of the one before.
   void *takeSpare(size_t size) {
     if (!onCpu_ || size < kSmallestSpare) return nullptr;
     const std::lock_guard lock(sparesMutex_);
@@ -90,6 +105,7 @@ class UsmTransport : public Transport {
     return spare;
   }
 
+  // Returns false if the caller must free the memory after all.
   bool keepSpare(void *memory, size_t size) {
     const std::lock_guard lock(sparesMutex_);
     if (size != spareSize_ || size > kLargestSpare || spares_.size() == kMostSpares) return false;

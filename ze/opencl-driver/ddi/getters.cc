@@ -8,6 +8,7 @@
 
 namespace {
 
+// Whether getters.h declares an install function for a table.
 template <class Table, class = void>
 constexpr bool kInstallable = false;
 template <class Table>
@@ -16,8 +17,8 @@ constexpr bool kInstallable<Table, decltype(ddi::install(std::declval<Table &>()
 template <class Table>
 ze_result_t get(const char *getter, ze_api_version_t version, Table *table) {
   if (table == nullptr) return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
-  if (ZE_MAJOR_VERSION(version) != 1 || ZE_MINOR_VERSION(version) < 4)
-    return ZE_RESULT_ERROR_UNSUPPORTED_VERSION;
+  const bool isSupported = ZE_MAJOR_VERSION(version) == 1 && version >= ZE_API_VERSION_1_4;
+  if (!isSupported) return ZE_RESULT_ERROR_UNSUPPORTED_VERSION;
   const ze_result_t result = ddi::prepare(getter, version, table);
   if constexpr (kInstallable<Table>) {
     if (result == ZE_RESULT_SUCCESS) ddi::install(*table);
@@ -27,6 +28,7 @@ ze_result_t get(const char *getter, ze_api_version_t version, Table *table) {
 
 }  // namespace
 
+// Defines one exported getter, such as zeGetEventPoolProcAddrTable for (ze, EventPool, event_pool).
 #define GETTER(api, Name, name)                                                                \
   ze_result_t ZE_APICALL api##Get##Name##ProcAddrTable(ze_api_version_t version,               \
                                                        api##_##name##_dditable_t *pDdiTable) { \

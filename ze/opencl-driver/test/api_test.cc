@@ -13,6 +13,7 @@ namespace {
 constexpr ze_memory_type_t kMemoryTypes[] = {ZE_MEMORY_TYPE_HOST, ZE_MEMORY_TYPE_DEVICE,
                                              ZE_MEMORY_TYPE_SHARED};
 
+// With no runtime to find and one variable set, zeInit must fail and give the reason in one line.
 void expectInitRefused(const char *variable, const char *value, const char *reason) {
   const Outcome outcome = inChild([&] {
     setenv("OCL_ICD_VENDORS", "/nonexistent", 1);
@@ -45,10 +46,11 @@ TEST(apiVersionStringRefusesAForeignHandle) {
 }
 
 TEST(apiAllocationsAreAlignedLimitedAndKnown) {
+  constexpr size_t kAlignment = size_t{1} << 16;
   const Rig rig;
   for (const auto type : kMemoryTypes) {
-    uint32_t *memory = rig.allocate(type, 3, 1 << 16);
-    EXPECT(reinterpret_cast<uintptr_t>(memory) % (1 << 16) == 0);
+    uint32_t *memory = rig.allocate(type, 3, kAlignment);
+    EXPECT(reinterpret_cast<uintptr_t>(memory) % kAlignment == 0);
     auto properties =
         typed<ze_memory_allocation_properties_t>(ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
     OK(zeMemGetAllocProperties(rig.context, memory + 2, &properties, nullptr));
@@ -67,14 +69,15 @@ TEST(apiAllocationsAreAlignedLimitedAndKnown) {
 }
 
 TEST(apiLargeBlocksThatAreUsedAgainStayApart) {
-  constexpr size_t kWords = size_t{16} << 20;
+  constexpr size_t kWords = size_t{16} << 20;  // The smallest block that the driver keeps for reuse.
   const Rig rig;
   for (const size_t words : {kWords, kWords, kWords + 1024}) {
     uint32_t *first = rig.allocate(ZE_MEMORY_TYPE_HOST, words);
     uint32_t *second = rig.allocate(ZE_MEMORY_TYPE_SHARED, words);
     first[words - 1] = 1;
     second[words - 1] = 2;
-    EXPECT(first[words - 1] == 1 && (first + words <= second || second + words <= first));
+    EXPECT(first[words - 1] == 1);
+    EXPECT(first + words <= second || second + words <= first);
     OK(zeMemFree(rig.context, first));
     OK(zeMemFree(rig.context, second));
   }
@@ -87,34 +90,49 @@ TEST(apiFillsEveryPatternSizeAtAnOffset) {
   std::iota(pattern.begin(), pattern.end(), 1);
   for (const auto type : kMemoryTypes) {
     uint32_t *memory = rig.allocate(type, kWords, pattern.size());
-    for (size_t size = 1; size <= pattern.size(); size *= 2) {
+    for (size_t patternSize = 1; patternSize <= pattern.size(); patternSize *= 2) {
+      const size_t offset = patternSize;
+      const size_t size = 5 * patternSize;
       Words pageable(kWords);
       rig.fill(memory, 0, kWords);
       rig.barrier();
-      OK(zeCommandListAppendMemoryFill(rig.list, reinterpret_cast<char *>(memory) + size, pattern.data(),
-                                       size, 5 * size, nullptr, 0, nullptr));
+      OK(zeCommandListAppendMemoryFill(rig.list, reinterpret_cast<char *>(memory) + offset, pattern.data(),
+                                       patternSize, size, nullptr, 0, nullptr));
       rig.barrier();
       rig.copy(pageable.data(), memory, kWords);
       rig.run();
       const auto *bytes = reinterpret_cast<const uint8_t *>(pageable.data());
-      for (size_t i = 0; i < kWords * 4; i++)
-        EXPECT(bytes[i] == (i >= size && i < 6 * size ? pattern[i % size] : 0));
+      for (size_t i = 0; i < kWords * sizeof(uint32_t); i++) {
+        const bool filled = i >= offset && i < offset + size;
+        EXPECT(bytes[i] == (filled ? pattern[i % patternSize] : 0));
+      }
     }
   }
 }
 
+// Copies the far corner, 2 words each way, out of a cube of 3 words each way.
 TEST(apiCopiesARegion) {
+  constexpr uint32_t kWord = sizeof(uint32_t);
   Rig rig;
   Words source(27);
   std::iota(source.begin(), source.end(), 0);
   uint32_t *out = rig.zeroes(9);
-  const ze_copy_region_t from{4, 1, 1, 8, 2, 2};
-  const ze_copy_region_t to{0, 0, 0, 8, 2, 2};
-  OK(zeCommandListAppendMemoryCopyRegion(rig.list, out, &to, 8, 16, source.data(), &from, 12, 36, nullptr, 0,
-                                         nullptr));
+  ze_copy_region_t to{};
+  to.width = 2 * kWord;
+  to.height = 2;
+  to.depth = 2;
+  ze_copy_region_t from = to;
+  from.originX = kWord;
+  from.originY = 1;
+  from.originZ = 1;
+  const uint32_t toPitch = 2 * kWord;
+  const uint32_t fromPitch = 3 * kWord;
+  OK(zeCommandListAppendMemoryCopyRegion(rig.list, out, &to, toPitch, 2 * toPitch, source.data(), &from,
+                                         fromPitch, 3 * fromPitch, nullptr, 0, nullptr));
   rig.run();
   EXPECT(holds(out, {13, 14, 16, 17, 22, 23, 25, 26, 0}));
-  EXPECT(zeCommandListAppendMemoryCopy(rig.list, out, source.data(), 40, nullptr, 0, nullptr) ==
+  const size_t pastTheEnd = 10 * sizeof *out;
+  EXPECT(zeCommandListAppendMemoryCopy(rig.list, out, source.data(), pastTheEnd, nullptr, 0, nullptr) ==
          ZE_RESULT_ERROR_INVALID_SIZE);
 }
 
@@ -164,7 +182,8 @@ TEST(apiWaitsForAnEventThatALaterSubmissionSignals) {
   rig.list = rig.newImmediate(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
   rig.fill(first, 7, 1, filled, go);
   EXPECT(zeEventQueryStatus(filled) == ZE_RESULT_NOT_READY);
-  EXPECT(zeFenceHostSynchronize(fence, 1'000'000) == ZE_RESULT_NOT_READY);
+  constexpr uint64_t kMillisecond = 1'000'000;
+  EXPECT(zeFenceHostSynchronize(fence, kMillisecond) == ZE_RESULT_NOT_READY);
   OK(zeEventHostSignal(go));
   OK(zeFenceHostSynchronize(fence, kForever));
   EXPECT(*second == 7);
@@ -213,8 +232,8 @@ TEST(apiNativeBinaryKeepsItsSpecialization) {
 TEST(apiBadModuleIsAnErrorWithALog) {
   Rig rig;
   const auto refused = [&](const Words &spirv, const char *reason) {
-    return rig.build(spirv) == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE &&
-           rig.log.find(reason) != std::string::npos;
+    const ze_result_t result = rig.build(spirv);
+    return result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE && rig.log.find(reason) != std::string::npos;
   };
   EXPECT(refused({1, 2, 3, 4, 5, 6}, "magic number"));
   EXPECT(refused(assemble("OpStore %a_at %a_new", "OpStore %a_at %a_id"), "invalid SPIR-V"));

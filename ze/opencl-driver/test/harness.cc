@@ -18,6 +18,10 @@ ze_command_queue_desc_t queueDesc(uint32_t ordinal, ze_command_queue_mode_t mode
   return desc;
 }
 
+// The SpecId in kernels.spvasm.
+constexpr uint32_t kBonusId = 7;
+
+// The length of a wait list that holds one event, or none.
 uint32_t countOf(ze_event_handle_t wait) { return wait != nullptr ? 1 : 0; }
 
 }  // namespace
@@ -25,6 +29,13 @@ uint32_t countOf(ze_event_handle_t wait) { return wait != nullptr ? 1 : 0; }
 void expectSegfault(const std::function<void()> &code) {
   const Outcome outcome = inChild(code);
   EXPECT(WTERMSIG(outcome.status) == SIGSEGV || outcome.said("AddressSanitizer: SEGV"));
+}
+
+ze_copy_region_t rowOf(uint32_t bytes) {
+  ze_copy_region_t region{};
+  region.width = bytes;
+  region.height = 1;
+  return region;
 }
 
 Words assemble(const std::string &from, const std::string &to) {
@@ -76,7 +87,8 @@ ze_command_queue_handle_t Rig::newQueue(uint32_t ordinal) const {
 }
 
 ze_command_list_handle_t Rig::newList(uint32_t ordinal) const {
-  const ze_command_list_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, ordinal, 0};
+  auto desc = typed<ze_command_list_desc_t>(ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC);
+  desc.commandQueueGroupOrdinal = ordinal;
   ze_command_list_handle_t made = nullptr;
   OK(zeCommandListCreate(context, device, &desc, &made));
   return made;
@@ -90,9 +102,12 @@ ze_command_list_handle_t Rig::newImmediate(ze_command_queue_mode_t mode) const {
 }
 
 ze_event_handle_t Rig::newEvent(ze_event_pool_flags_t flags) const {
-  const ze_event_pool_desc_t poolDesc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr, flags, 1};
-  const ze_event_desc_t desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, 0, ZE_EVENT_SCOPE_FLAG_HOST,
-                             ZE_EVENT_SCOPE_FLAG_HOST};
+  auto poolDesc = typed<ze_event_pool_desc_t>(ZE_STRUCTURE_TYPE_EVENT_POOL_DESC);
+  poolDesc.flags = flags;
+  poolDesc.count = 1;
+  auto desc = typed<ze_event_desc_t>(ZE_STRUCTURE_TYPE_EVENT_DESC);
+  desc.signal = ZE_EVENT_SCOPE_FLAG_HOST;
+  desc.wait = ZE_EVENT_SCOPE_FLAG_HOST;
   ze_event_pool_handle_t pool = nullptr;
   ze_event_handle_t event = nullptr;
   OK(zeEventPoolCreate(context, &poolDesc, 0, nullptr, &pool));
@@ -121,8 +136,12 @@ ze_device_compute_properties_t Rig::limits() const {
 
 ze_result_t Rig::build(const void *input, size_t size, ze_module_format_t format, const char *flags,
                        const ze_module_constants_t *constants) {
-  const ze_module_desc_t desc{ZE_STRUCTURE_TYPE_MODULE_DESC,       nullptr, format,   size,
-                              static_cast<const uint8_t *>(input), flags,   constants};
+  auto desc = typed<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
+  desc.format = format;
+  desc.inputSize = size;
+  desc.pInputModule = static_cast<const uint8_t *>(input);
+  desc.pBuildFlags = flags;
+  desc.pConstants = constants;
   ze_module_build_log_handle_t handle = nullptr;
   const ze_result_t result = zeModuleCreate(context, device, &desc, &module, &handle);
   size_t length = 0;
@@ -139,15 +158,18 @@ ze_result_t Rig::build(const Words &spirv, const char *flags) {
 
 void Rig::buildWithBonus(uint32_t bonus) {
   const Words spirv = assemble();
-  const uint32_t id = 7;
   const void *value = &bonus;
-  const ze_module_constants_t constants{1, &id, &value};
+  ze_module_constants_t constants{};
+  constants.numConstants = 1;
+  constants.pConstantIds = &kBonusId;
+  constants.pConstantValues = &value;
   OK(build(spirv.data(), spirv.size() * sizeof spirv[0], ZE_MODULE_FORMAT_IL_SPIRV, nullptr, &constants));
 }
 
 ze_kernel_handle_t Rig::kernel(const char *name, const void *buffer) {
   if (module == nullptr) OK(build(assemble()));
-  const ze_kernel_desc_t desc{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, name};
+  auto desc = typed<ze_kernel_desc_t>(ZE_STRUCTURE_TYPE_KERNEL_DESC);
+  desc.pKernelName = name;
   ze_kernel_handle_t made = nullptr;
   OK(zeKernelCreate(module, &desc, &made));
   OK(zeKernelSetArgumentValue(made, 0, sizeof buffer, &buffer));

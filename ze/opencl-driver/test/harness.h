@@ -16,9 +16,13 @@ namespace harness {
 
 constexpr uint64_t kForever = UINT64_MAX;
 
+// The second queue group, which only strict mode has.
+constexpr uint32_t kCopyOrdinal = 1;
+
 // Runs code in a child process, which must die of a bad access.
 void expectSegfault(const std::function<void()> &code);
 
+// A zeroed Level Zero structure with its type set.
 template <class T>
 T typed(ze_structure_type_t type) {
   T value{};
@@ -28,6 +32,9 @@ T typed(ze_structure_type_t type) {
 
 using Words = std::vector<uint32_t>;
 
+// One row of bytes at the start of its memory, for a region copy.
+ze_copy_region_t rowOf(uint32_t bytes);
+
 // The test kernels, with the first `from` in their assembly replaced.
 Words assemble(const std::string &from = "", const std::string &to = "");
 
@@ -36,6 +43,7 @@ struct Rig {
   Rig();
 
   [[nodiscard]] uint32_t *allocate(ze_memory_type_t type, size_t words, size_t alignment = 0) const;
+  // Host memory, so that a test can read it directly.
   [[nodiscard]] uint32_t *zeroes(size_t words) const;
   [[nodiscard]] ze_command_queue_handle_t newQueue(uint32_t ordinal = 0) const;
   [[nodiscard]] ze_command_list_handle_t newList(uint32_t ordinal = 0) const;
@@ -51,6 +59,7 @@ struct Rig {
   ze_result_t build(const void *input, size_t size, ze_module_format_t format, const char *flags = nullptr,
                     const ze_module_constants_t *constants = nullptr);
   ze_result_t build(const Words &spirv, const char *flags = nullptr);
+  // Builds `module` with the specialization constant that `add` adds beside its argument.
   void buildWithBonus(uint32_t bonus);
   // A kernel of `module`, with its first argument set.
   ze_kernel_handle_t kernel(const char *name, const void *buffer);
@@ -63,6 +72,7 @@ struct Rig {
   void barrier(ze_event_handle_t signal = nullptr, ze_event_handle_t wait = nullptr) const;
   ze_result_t launch(ze_kernel_handle_t kernel, uint32_t groups, ze_event_handle_t signal = nullptr) const;
 
+  // Closes the list and submits it, without waiting.
   void submit(ze_fence_handle_t fence = nullptr);
   // Submits the list, waits for it, and resets it.
   void run();
@@ -79,6 +89,7 @@ struct Rig {
 // Sets a kernel's second argument, and returns the kernel.
 ze_kernel_handle_t withCount(ze_kernel_handle_t kernel, uint32_t n);
 ze_kernel_properties_t propertiesOf(ze_kernel_handle_t kernel);
+// Whether the memory starts with these words.
 bool holds(const uint32_t *memory, const Words &expected);
 
 }  // namespace harness

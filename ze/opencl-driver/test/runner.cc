@@ -18,6 +18,16 @@ std::map<std::string, void (*)()> &tests() {
   return all;
 }
 
+std::string readToEnd(int file) {
+  std::string text;
+  std::array<char, BUFSIZ> chunk{};
+  for (;;) {
+    const ssize_t length = read(file, chunk.data(), chunk.size());
+    if (length <= 0) return text;
+    text.append(chunk.data(), length);
+  }
+}
+
 }  // namespace
 
 bool add(const char *name, void (*test)()) noexcept { return tests().emplace(name, test).second; }
@@ -29,24 +39,23 @@ void expect(bool ok, const char *text, const char *file, int line) {
 }
 
 Outcome inChild(const std::function<void()> &code) {
-  std::array<int, 2> errors{};
-  EXPECT(pipe(errors.data()) == 0);
+  std::array<int, 2> ends{};
+  EXPECT(pipe(ends.data()) == 0);
+  const auto [readEnd, writeEnd] = ends;
   const pid_t child = fork();
   EXPECT(child >= 0);
   if (child == 0) {
     const rlimit noCore{};
     setrlimit(RLIMIT_CORE, &noCore);
     alarm(kDeadlineSeconds);
-    dup2(errors[1], STDERR_FILENO);
+    dup2(writeEnd, STDERR_FILENO);
     code();
     _exit(0);
   }
-  close(errors[1]);
+  close(writeEnd);
   Outcome outcome{};
-  std::array<char, BUFSIZ> chunk{};
-  for (ssize_t n = 0; (n = read(errors[0], chunk.data(), chunk.size())) > 0;)
-    outcome.errors.append(chunk.data(), n);
-  close(errors[0]);
+  outcome.errors = readToEnd(readEnd);
+  close(readEnd);
   waitpid(child, &outcome.status, 0);
   return outcome;
 }

@@ -77,6 +77,7 @@ TEST(strictHostCannotTouchDeviceMemory) {
   });
 }
 
+// Runs a kernel that writes 1 to device memory, through a pointer that it finds in a buffer.
 void chasePointer(ze_kernel_indirect_access_flags_t flags, bool resident) {
   Rig rig;
   uint32_t *target = rig.allocate(ZE_MEMORY_TYPE_DEVICE, 1);
@@ -93,9 +94,10 @@ void chasePointer(ze_kernel_indirect_access_flags_t flags, bool resident) {
 }
 
 TEST(strictIndirectAccessMustBeDeclared) {
-  EXPECT(inChild([] { chasePointer(ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE, false); }).status == 0);
-  EXPECT(inChild([] { chasePointer(0, true); }).status == 0);
-  expectSegfault([] { chasePointer(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST, false); });
+  EXPECT(inChild([] { chasePointer(ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE, /*resident=*/false); }).status ==
+         0);
+  EXPECT(inChild([] { chasePointer(0, /*resident=*/true); }).status == 0);
+  expectSegfault([] { chasePointer(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST, /*resident=*/false); });
 }
 
 TEST(strictProtectsWhatIsInFlight) {
@@ -152,16 +154,17 @@ TEST(strictCopyEngineOnlyCopies) {
   Rig rig;
   uint32_t *data = rig.zeroes(4);
   const uint64_t wide = 0;
-  rig.list = rig.newList(1);
+  rig.list = rig.newList(kCopyOrdinal);
   EXPECT(rig.launch(withCount(rig.kernel("add", data), 1), 1) == ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
-  EXPECT(zeCommandListAppendMemoryFill(rig.list, data, &wide, 8, 8, nullptr, 0, nullptr) ==
-         ZE_RESULT_ERROR_INVALID_SIZE);
-  EXPECT(zeCommandListAppendMemoryFill(rig.list, data, &wide, 4, 6, nullptr, 0, nullptr) ==
-         ZE_RESULT_ERROR_INVALID_SIZE);
+  const auto fill = [&](size_t patternSize, size_t size) {
+    return zeCommandListAppendMemoryFill(rig.list, data, &wide, patternSize, size, nullptr, 0, nullptr);
+  };
+  EXPECT(fill(/*patternSize=*/8, /*size=*/8) == ZE_RESULT_ERROR_INVALID_SIZE);
+  EXPECT(fill(/*patternSize=*/4, /*size=*/6) == ZE_RESULT_ERROR_INVALID_SIZE);
   rig.fill(data, 9, 1);
   EXPECT(zeCommandQueueExecuteCommandLists(rig.queue, 1, &rig.list, nullptr) ==
          ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
-  rig.queue = rig.newQueue(1);
+  rig.queue = rig.newQueue(kCopyOrdinal);
   rig.run();
   EXPECT(*data == 9);
 }
