@@ -41,8 +41,10 @@ constexpr std::pair<const char *, Fault> kNames[] = {{"", Fault::kNone},
                                                      {"flood", Fault::kFlood},
                                                      {"vanish", Fault::kVanish}};
 
+constexpr const char *kDefaultSlowdownPercent = "20";
 constexpr double kMaxSlowdownPercent = 10000;
 
+// An empty variable counts as one that is not set.
 std::string setting(const char *name, const char *fallback = "") {
   const char *value = std::getenv(name);
   return value != nullptr && *value != 0 ? value : fallback;
@@ -64,30 +66,45 @@ std::string readMark(Settings &out) {
   return "";
 }
 
-// Returns what is wrong with the environment, if anything.
-std::string read(Settings &out) {
+// These readers return what is wrong with the environment, if anything.
+std::string readFault(Settings &out) {
   out.name = setting("ZE_FAULT");
   out.kernel = setting("ZE_FAULT_KERNEL");
   std::string known;
   for (const auto &[name, fault] : kNames) {
-    if (out.name == name) out.fault = fault;
+    if (out.name == name) {
+      out.fault = fault;
+      return "";
+    }
     if (fault != Fault::kNone) known += std::string(" ") + name;
   }
-  if (out.fault == Fault::kNone && !out.name.empty())
-    return "unknown fault \"" + out.name + "\"; want one of" + known;
+  return "unknown fault \"" + out.name + "\"; want one of" + known;
+}
 
-  const std::string text = setting("ZE_FAULT_SLOWDOWN", "20");
+std::string readSlowdown(Settings &out) {
+  const std::string text = setting("ZE_FAULT_SLOWDOWN", kDefaultSlowdownPercent);
   char *end = nullptr;
   const double percent = std::strtod(text.c_str(), &end);
   const bool inRange = percent >= 0 && percent <= kMaxSlowdownPercent;
   if (*end != 0 || !inRange) return "ZE_FAULT_SLOWDOWN is \"" + text + "\"; want a number from 0 to 10000";
   out.slowdown = percent / 100;
+  return "";
+}
 
+std::string loadDriver(Settings &out) {
   const std::string library = setting("ZE_FAULT_DRIVER");
   if (library.empty()) return "ZE_FAULT_DRIVER must name the driver to wrap";
   out.library = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (out.library == nullptr) return std::string("cannot load ") + dlerror();
+  return "";
+}
 
+// Stops at the first problem. The mark comes last, so that a process that cannot start leaves none.
+std::string readSettings(Settings &out) {
+  for (const auto reader : {readFault, readSlowdown, loadDriver}) {
+    std::string problem = reader(out);
+    if (!problem.empty()) return problem;
+  }
   return out.fault == Fault::kVanish ? readMark(out) : "";
 }
 
@@ -97,6 +114,7 @@ State &state() {
   return *only;
 }
 
+// Stands in for zeInit when the settings are wrong. A loader may call it more than once.
 ze_result_t refuseInit(ze_init_flags_t /*flags*/) {
   static std::once_flag said;
   std::call_once(said, say, settings().error);
@@ -108,7 +126,7 @@ ze_result_t refuseInit(ze_init_flags_t /*flags*/) {
 const Settings &settings() {
   static const Settings *const only = [] {
     auto *chosen = new Settings;
-    chosen->error = read(*chosen);
+    chosen->error = readSettings(*chosen);
     return chosen;
   }();
   return *only;
@@ -123,9 +141,11 @@ Locked::Locked() : state_(state()), lock_(state_.mutex) {}
 // The real driver fills the loader's table itself, so slots that we do not know of work too.
 ze_result_t ddi::prepare(const char *getter, ze_api_version_t version, void *table) {
   void *library = fault::settings().library;
-  void *get = library != nullptr ? dlsym(library, getter) : nullptr;
-  if (get == nullptr) return ZE_RESULT_SUCCESS;
-  return reinterpret_cast<ze_result_t (*)(ze_api_version_t, void *)>(get)(version, table);
+  if (library == nullptr) return ZE_RESULT_SUCCESS;
+  using Getter = ze_result_t (*)(ze_api_version_t, void *);
+  const auto realGetter = reinterpret_cast<Getter>(dlsym(library, getter));
+  if (realGetter == nullptr) return ZE_RESULT_SUCCESS;
+  return realGetter(version, table);
 }
 
 void ddi::install(ze_global_dditable_t &table) {

@@ -15,6 +15,7 @@
 
 namespace fault {
 
+// docs/drivers.md says what each one does.
 enum class Fault {
   kNone,
   kFlipBit,
@@ -44,21 +45,23 @@ enum class Fault {
   kVanish,
 };
 
+// Settings is what the environment asks for. It is read once.
 struct Settings {
   Fault fault = Fault::kNone;
   std::string name;
-  std::string kernel;
-  double slowdown = 0;    // A fraction of each kernel's time.
-  bool vanished = false;  // Under `vanish`, an earlier process has left its mark.
-  void *library = nullptr;
-  std::string error;
+  std::string kernel;       // Empty if a fault in a launch strikes every kernel.
+  double slowdown = 0;      // A fraction of each kernel's time.
+  bool vanished = false;    // Under `vanish`, an earlier process has left its mark.
+  void *library = nullptr;  // The wrapped driver, from dlopen.
+  std::string error;        // Why zeInit must fail, if it must.
 };
 
 const Settings &settings();
 inline bool injecting(Fault fault) { return settings().fault == fault; }
+// Writes a line on stderr, under the library's name.
 void say(const std::string &line);
 
-// Only the slots that some fault needs are filled.
+// RealDriver holds the wrapped driver's own functions. Only the slots that some fault needs are filled.
 struct RealDriver {
   ze_driver_dditable_t driver;
   ze_device_dditable_t device;
@@ -90,27 +93,31 @@ struct Flip {
 
 class Slowdown;
 
+// List is what is remembered about a command list.
 struct List {
   ze_context_handle_t context = nullptr;
   ze_device_handle_t device = nullptr;
   bool immediate = false;
   bool synchronous = false;
+  // A regular list keeps these two until it is submitted. An immediate one puts them in the State at once.
   std::vector<Flip> flips;
   std::set<const void *> signals;
-  std::shared_ptr<Slowdown> slowdown;
+  std::shared_ptr<Slowdown> slowdown;  // Made at its first slowed launch.
 };
 
+// Kernel is what is remembered about a kernel.
 struct Kernel {
   std::string name;
-  std::map<uint32_t, char *> possiblePointers;
+  std::map<uint32_t, char *> possiblePointers;  // By index, each argument that has the size of a pointer.
 };
 
+// State is all that changes while the application runs. Reach it through Locked.
 struct State {
   std::mutex mutex;
   std::map<ze_command_list_handle_t, List> lists;
   std::map<ze_kernel_handle_t, Kernel> kernels;
   std::map<ze_command_queue_handle_t, bool> isSynchronous;
-  std::vector<Flip> submittedFlips;
+  std::vector<Flip> submittedFlips;               // Those that wait for a witness.
   std::set<const void *> promised;                // Events and fences that submitted work will signal.
   std::map<const void *, uint64_t> slowedStarts;  // By the event that the launch signals.
   bool deviceLost = false;
@@ -129,6 +136,7 @@ class Locked {
 
 // Flips the bytes of the copies that a witness has shown complete.
 void flipCompleted(const void *witness);
+// Drops the submitted flips of a list that is being reset or destroyed.
 void forgetFlips(ze_command_list_handle_t list);
 
 }  // namespace fault

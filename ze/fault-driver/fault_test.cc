@@ -12,6 +12,7 @@ using namespace harness;
 
 namespace {
 
+// Runs code in a process of its own, with a fault.
 Outcome under(const char *fault, const std::function<void()> &code) {
   return inChild([&] {
     setenv("ZE_FAULT", fault, 1);
@@ -19,16 +20,20 @@ Outcome under(const char *fault, const std::function<void()> &code) {
   });
 }
 
+void expectResult(const char *fault, const Words &expected, const std::function<Words(Rig &)> &program) {
+  const Outcome outcome = under(fault, [&] {
+    Rig rig;
+    EXPECT(program(rig) == expected);
+  });
+  const char *where = *fault == 0 ? "no fault" : fault;
+  expect(outcome.status == 0, outcome.errors.c_str(), where, 0);
+}
+
 // Runs a program with no fault and with one, and compares what it returns each time.
 void expectChange(const char *fault, const Words &healthy, const Words &faulty,
                   const std::function<Words(Rig &)> &program) {
-  for (const char *name : {"", fault}) {
-    const Outcome outcome = under(name, [&] {
-      Rig rig;
-      EXPECT(program(rig) == (*name == 0 ? healthy : faulty));
-    });
-    expect(outcome.status == 0, outcome.errors.c_str(), *name == 0 ? "no fault" : name, 0);
-  }
+  expectResult("", healthy, program);
+  expectResult(fault, faulty, program);
 }
 
 // A program that appends commands on the middle three of five words, and returns all five.
@@ -43,12 +48,13 @@ std::function<Words(Rig &)> onGuardedWords(std::function<void(Rig &, uint32_t *)
 
 constexpr uint32_t kSource[] = {1, 2, 3};
 constexpr uint32_t kScribble = 0x69696969;
+constexpr uint32_t kFlippedBit = 0x40000000;
 
 void copyThree(Rig &rig, uint32_t *data) { rig.copy(data, kSource, 3); }
 void fillThree(Rig &rig, uint32_t *data) { rig.fill(data, 7, 3); }
 void addToThree(Rig &rig, uint32_t *data) { OK(rig.launch(withCount(rig.kernel("add", data), 7), 3)); }
 void copyThreeAsRegion(Rig &rig, uint32_t *data) {
-  const ze_copy_region_t row{0, 0, 0, sizeof kSource, 1, 0};
+  const ze_copy_region_t row = rowOf(sizeof kSource);
   OK(zeCommandListAppendMemoryCopyRegion(rig.list, data, &row, row.width, 0, kSource, &row, row.width, 0,
                                          nullptr, 0, nullptr));
 }
@@ -56,7 +62,7 @@ void copyThreeAsRegion(Rig &rig, uint32_t *data) {
 TEST(faultInCopies) {
   for (const auto append : {copyThree, copyThreeAsRegion}) {
     const Words healthy{0, 1, 2, 3, 0};
-    expectChange("flip-bit", healthy, {0, 1, 0x40000002, 3, 0}, onGuardedWords(append));
+    expectChange("flip-bit", healthy, {0, 1, 2 | kFlippedBit, 3, 0}, onGuardedWords(append));
     expectChange("truncate-copy", healthy, {0, 1, 2, 0, 0}, onGuardedWords(append));
     expectChange("overrun", healthy, {0, 1, 2, 3, kScribble}, onGuardedWords(append));
   }
@@ -75,7 +81,7 @@ TEST(faultDropsReadBacks) {
     rig.copy(moved, uploaded, 3);
     rig.barrier();
     rig.copy(results, moved, 3, copied);
-    const ze_copy_region_t row{0, 0, 0, sizeof kSource, 1, 0};
+    const ze_copy_region_t row = rowOf(sizeof kSource);
     OK(zeCommandListAppendMemoryCopyRegion(rig.list, results + 3, &row, row.width, 0, moved, &row, row.width,
                                            0, regionCopied, 0, nullptr));
     rig.copy(results + 6, kSource, 3);
@@ -103,7 +109,7 @@ TEST(faultInFillsAndLaunches) {
 }
 
 TEST(faultFlipsAtAnEventOfAnImmediateList) {
-  expectChange("flip-bit", {1}, {0x40000001}, [](Rig &rig) {
+  expectChange("flip-bit", {1}, {1 | kFlippedBit}, [](Rig &rig) {
     uint32_t *data = rig.zeroes(1);
     auto *done = rig.newEvent();
     rig.list = rig.newImmediate(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
@@ -141,7 +147,8 @@ TEST(faultInOrdering) {
 
 TEST(faultInProperties) {
   expectChange("wrong-timer", {1}, {10}, [](Rig &rig) {
-    return Words{static_cast<uint32_t>(rig.properties().timerResolution / 1'000'000'000)};
+    constexpr uint64_t kGigahertz = 1'000'000'000;
+    return Words{static_cast<uint32_t>(rig.properties().timerResolution / kGigahertz)};
   });
   expectChange("wrong-group-limit", {1024}, {2048},
                [](Rig &rig) { return Words{rig.limits().maxTotalGroupSize}; });
@@ -227,26 +234,31 @@ TEST(faultSlowKeepsResultsAndTimestampsSound) {
 
 TEST(faultReturnsErrors) {
   const auto program = [](Rig &rig) {
-    return Words{rig.launch(withCount(rig.kernel("add", rig.zeroes(1)), 1), 1),
-                 zeCommandQueueSynchronize(rig.queue, 0), zeDeviceGetStatus(rig.device)};
+    auto *add = withCount(rig.kernel("add", rig.zeroes(1)), 1);
+    const ze_result_t launched = rig.launch(add, 1);
+    const ze_result_t polled = zeCommandQueueSynchronize(rig.queue, 0);
+    const ze_result_t status = zeDeviceGetStatus(rig.device);
+    return Words{launched, polled, status};
   };
   expectChange("error", {0, 0, 0}, {ZE_RESULT_ERROR_UNKNOWN, 0, 0}, program);
   expectChange("lose-device", {0, 0, 0}, Words(3, ZE_RESULT_ERROR_DEVICE_LOST), program);
 }
 
 TEST(faultEndsTheProcessAfterItsLastWords) {
-  const auto launchOnce = [](unsigned patience) {
+  const auto launchOnce = [](unsigned alarmSeconds) {
     Rig rig;
     auto *add = withCount(rig.kernel("add", rig.zeroes(1)), 1);
-    if (patience != 0) alarm(patience);
+    if (alarmSeconds != 0) alarm(alarmSeconds);
     OK(rig.launch(add, 1));
   };
   const Outcome aborted = under("abort", [&] { launchOnce(0); });
-  EXPECT(WTERMSIG(aborted.status) == SIGABRT &&
-         aborted.errors == "libze_fault: injecting abort at a launch of add\n");
+  EXPECT(WTERMSIG(aborted.status) == SIGABRT);
+  EXPECT(aborted.errors == "libze_fault: injecting abort at a launch of add\n");
   const Outcome flooded = under("flood", [&] { launchOnce(0); });
-  EXPECT(WTERMSIG(flooded.status) == SIGABRT && flooded.errors.find("injecting flood") >= 20'000'000 &&
-         flooded.said("injecting flood"));
+  EXPECT(WTERMSIG(flooded.status) == SIGABRT);
+  EXPECT(flooded.said("injecting flood"));
+  const size_t bytesBeforeLastWords = flooded.errors.find("injecting flood");
+  EXPECT(bytesBeforeLastWords >= 20'000'000);
   const Outcome hung = under("hang", [&] { launchOnce(1); });
   EXPECT(WTERMSIG(hung.status) == SIGALRM && hung.said("injecting hang"));
   setenv("ZE_FAULT", "segfault", 1);

@@ -13,8 +13,9 @@ namespace {
 
 // How much a truncated copy loses, and an overrun writes.
 constexpr uint32_t kFewBytes = 4;
-constexpr char kScribble = 0x69;
+constexpr char kScribble = 0x69;  // What an overrun writes.
 constexpr size_t kFloodBytes = size_t{32} << 20;
+constexpr size_t kFloodLineBytes = 1024;
 
 // Range is an allocation; it is empty for ordinary memory.
 struct Range {
@@ -39,6 +40,7 @@ class Append {
     return submit([&] { return call(list_, args..., signal_, waitCount_, waits_); });
   }
 
+  // The event fires without waiting for anything.
   ze_result_t asSignalOnly() {
     return submit([&] {
       return signal_ != nullptr ? real.list.pfnAppendSignalEvent(list_, signal_) : ZE_RESULT_SUCCESS;
@@ -64,22 +66,31 @@ class Append {
     void *base = nullptr;
     size_t size = 0;
     real.memory.pfnGetAddressRange(context, pointer, &base, &size);
-    return {static_cast<char *>(base), size, properties.type == ZE_MEMORY_TYPE_DEVICE};
+    Range range;
+    range.base = static_cast<char *>(base);
+    range.size = size;
+    range.onDevice = properties.type == ZE_MEMORY_TYPE_DEVICE;
+    return range;
   }
 
   [[nodiscard]] bool isReadBack(const void *to, const void *from) const {
     return rangeOf(from).onDevice && !rangeOf(to).onDevice;
   }
 
-  // The middle of the copy, moved on to the top byte of a 16-, 32- or 64-bit element.
+  // Under `flip-bit`, chooses the byte to flip once the copy is seen to be complete.
   void flipWithin(void *to, size_t size) const {
     if (!injecting(Fault::kFlipBit) || size == 0 || rangeOf(to).onDevice) return;
-    char *byte = static_cast<char *>(to) + std::min(size / 2 | 7, size - 1);
+    // The middle of the copy, moved on to the top byte of a 16-, 32- or 64-bit element.
+    const size_t topByte = (size / 2) | (sizeof(uint64_t) - 1);
+    Flip flip{};
+    flip.byte = static_cast<char *>(to) + std::min(topByte, size - 1);
+    flip.list = list_;
+    flip.witnesses.insert(list_);
     const Locked state;
-    List &list = state->lists[list_];
-    (list.immediate ? state->submittedFlips : list.flips).push_back({byte, list_, {list_}});
+    flipsOf(state, state->lists[list_]).push_back(flip);
   }
 
+  // Under `overrun`, writes just past a range, if its allocation has room.
   // The stray write goes first, so that the command's own event still covers it.
   void overrun(void *start, size_t size) const {
     if (!injecting(Fault::kOverrun)) return;
@@ -93,6 +104,12 @@ class Append {
   }
 
  private:
+  // An immediate list's copies are submitted as they are appended.
+  static std::vector<Flip> &flipsOf(const Locked &state, List &list) {
+    return list.immediate ? state->submittedFlips : list.flips;
+  }
+
+  // Makes the real append, with the bookkeeping that every command needs around it.
   template <class Call>
   ze_result_t submit(Call call) {
     bool synchronous = false;
@@ -111,8 +128,9 @@ class Append {
   // An event is taken to show that the list's earlier copies are complete too.
   void noteSignal(const Locked &state, List &list) const {
     state->slowedStarts.erase(signal_);
-    (list.immediate ? state->promised : list.signals).insert(signal_);
-    for (Flip &flip : list.immediate ? state->submittedFlips : list.flips) {
+    std::set<const void *> &signals = list.immediate ? state->promised : list.signals;
+    signals.insert(signal_);
+    for (Flip &flip : flipsOf(state, list)) {
       if (flip.list == list_) flip.witnesses.insert(signal_);
     }
   }
@@ -133,21 +151,31 @@ class Append {
 ze_result_t create(ze_context_handle_t context, ze_device_handle_t device, const ze_command_list_desc_t *desc,
                    ze_command_list_handle_t *list) {
   const ze_result_t result = real.list.pfnCreate(context, device, desc, list);
-  if (result == ZE_RESULT_SUCCESS) Locked()->lists[*list] = {context, device, false, false, {}, {}, {}};
+  if (result != ZE_RESULT_SUCCESS) return result;
+  List record;
+  record.context = context;
+  record.device = device;
+  Locked()->lists[*list] = record;
   return result;
 }
 
 ze_result_t createImmediate(ze_context_handle_t context, ze_device_handle_t device,
                             const ze_command_queue_desc_t *desc, ze_command_list_handle_t *list) {
   const ze_result_t result = real.list.pfnCreateImmediate(context, device, desc, list);
-  const bool synchronous = desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
-  if (result == ZE_RESULT_SUCCESS) Locked()->lists[*list] = {context, device, true, synchronous, {}, {}, {}};
+  if (result != ZE_RESULT_SUCCESS) return result;
+  List record;
+  record.context = context;
+  record.device = device;
+  record.immediate = true;
+  record.synchronous = desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+  Locked()->lists[*list] = record;
   return result;
 }
 
 // Takes what is recorded about a list first: once it is destroyed, another thread may get its handle.
 ze_result_t clear(ze_result_t (*call)(ze_command_list_handle_t), ze_command_list_handle_t handle) {
   forgetFlips(handle);
+  // Its destructor joins a thread that takes the lock, so it must outlive the block below.
   std::shared_ptr<Slowdown> slowdown;
   {
     const Locked state;
@@ -176,8 +204,8 @@ ze_result_t signalEvent(ze_command_list_handle_t list, ze_event_handle_t event) 
 }
 
 ze_result_t waitOnEvents(ze_command_list_handle_t list, uint32_t count, ze_event_handle_t *events) {
-  return injecting(Fault::kDropWaits) ? ZE_RESULT_SUCCESS
-                                      : real.list.pfnAppendWaitOnEvents(list, count, events);
+  if (injecting(Fault::kDropWaits)) return ZE_RESULT_SUCCESS;
+  return real.list.pfnAppendWaitOnEvents(list, count, events);
 }
 
 ze_result_t copy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
@@ -222,7 +250,8 @@ ze_result_t fill(ze_command_list_handle_t list, void *to, const void *pattern, s
                  size_t size, ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t *waits) {
   Append append(list, signal, waitCount, waits);
   if (injecting(Fault::kIgnoreFillOffset)) {
-    if (char *base = append.rangeOf(to).base) to = base;
+    const Range range = append.rangeOf(to);
+    if (range.base != nullptr) to = range.base;
   }
   append.overrun(to, size);
   return append.as(real.list.pfnAppendMemoryFill, to, pattern, patternSize, size);
@@ -231,7 +260,8 @@ ze_result_t fill(ze_command_list_handle_t list, void *to, const void *pattern, s
 // A kernel's reach is unknown, so a buffer is taken to end as far inside its allocation as it starts.
 void overrunArguments(const Append &append, const Kernel &kernel) {
   for (const auto &[index, pointer] : kernel.possiblePointers) {
-    const Range range = pointer != nullptr ? append.rangeOf(pointer) : Range{};
+    if (pointer == nullptr) continue;
+    const Range range = append.rangeOf(pointer);
     if (range.base == nullptr) continue;
     const size_t margins = 2 * (pointer - range.base);
     if (margins < range.size) append.overrun(pointer, range.size - margins);
@@ -239,19 +269,22 @@ void overrunArguments(const Append &append, const Kernel &kernel) {
 }
 
 // In more than one dimension the last row or slice goes, since a launch is always a box.
+// Returns false if nothing would be left to launch.
 bool dropLastGroup(ze_group_count_t &groups) {
-  uint32_t &plane = groups.groupCountY > 1 ? groups.groupCountY : groups.groupCountX;
-  uint32_t &outermost = groups.groupCountZ > 1 ? groups.groupCountZ : plane;
-  if (outermost <= 1) return false;
-  outermost--;
+  uint32_t *outermost = &groups.groupCountX;
+  if (groups.groupCountY > 1) outermost = &groups.groupCountY;
+  if (groups.groupCountZ > 1) outermost = &groups.groupCountZ;
+  if (*outermost <= 1) return false;
+  *outermost -= 1;
   return true;
 }
 
 void flood() {
-  const std::string line = std::string(1023, 'x') + "\n";
+  const std::string line = std::string(kFloodLineBytes - 1, 'x') + "\n";
   for (size_t written = 0; written < kFloodBytes; written += line.size()) std::fputs(line.c_str(), stderr);
 }
 
+// Injects one of the faults that announce themselves. Only `lose-device` returns.
 ze_result_t strike(const Kernel &kernel) {
   if (injecting(Fault::kFlood)) flood();
   say("injecting " + settings().name + " at a launch of " + kernel.name);
@@ -261,7 +294,8 @@ ze_result_t strike(const Kernel &kernel) {
   }
   while (injecting(Fault::kHang)) pause();
   if (injecting(Fault::kSegfault)) {
-    *static_cast<volatile char *>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
+    void *forbidden = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *static_cast<volatile char *>(forbidden) = 0;
   }
   std::abort();
 }
@@ -272,7 +306,8 @@ ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t handle, con
   const bool chosen = settings().kernel.empty() || settings().kernel == kernel.name;
   Append append(list, signal, waitCount, waits);
   ze_group_count_t groups = *count;
-  switch (chosen ? settings().fault : Fault::kNone) {
+  const Fault fault = chosen ? settings().fault : Fault::kNone;
+  switch (fault) {
     case Fault::kDropLaunch:
       return append.asNothing();
     case Fault::kDropLastGroup:

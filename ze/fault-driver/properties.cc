@@ -9,6 +9,7 @@ namespace fault {
 namespace {
 
 constexpr uint32_t kPhantomSpillBytes = 4096;
+constexpr uint64_t kWrongTimerFactor = 10;
 
 // A driver that answers the DDI-handles extension here would be called directly, past every hook.
 ze_result_t getDriverProperties(ze_driver_handle_t driver, ze_driver_properties_t *properties) {
@@ -18,6 +19,7 @@ ze_result_t getDriverProperties(ze_driver_handle_t driver, ze_driver_properties_
   return result;
 }
 
+// Empty if the wrapped driver cannot list them.
 std::vector<ze_device_handle_t> realDevices(ze_driver_handle_t driver) {
   uint32_t count = 0;
   if (real.device.pfnGet(driver, &count, nullptr) != ZE_RESULT_SUCCESS) return {};
@@ -39,6 +41,7 @@ ze_device_handle_t firstDevice() {
   return nullptr;
 }
 
+// Once the first device has vanished, this answers for the driver handle that had it.
 ze_result_t getDevices(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *out) {
   if (!settings().vanished) return real.device.pfnGet(driver, count, out);
   std::vector<ze_device_handle_t> devices = realDevices(driver);
@@ -61,7 +64,8 @@ ze_result_t getMemoryProperties(ze_device_handle_t device, uint32_t *count,
 
 ze_result_t getDeviceProperties(ze_device_handle_t device, ze_device_properties_t *properties) {
   const ze_result_t result = real.device.pfnGetProperties(device, properties);
-  if (result == ZE_RESULT_SUCCESS && injecting(Fault::kWrongTimer)) properties->timerResolution *= 10;
+  if (result == ZE_RESULT_SUCCESS && injecting(Fault::kWrongTimer))
+    properties->timerResolution *= kWrongTimerFactor;
   return result;
 }
 

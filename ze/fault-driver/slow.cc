@@ -5,11 +5,13 @@
 namespace fault {
 namespace {
 
+// How long the thread waits for a kernel before it looks whether it should stop.
 constexpr uint64_t kPatienceNs = 100'000'000;
 
 // A sleep overshoots by about this much, which would swamp a short kernel's share.
 constexpr std::chrono::microseconds kSleepSlack{100};
 
+// Sleeps for most of the time, and spins for the rest.
 void linger(std::chrono::duration<double> time) {
   const auto until = std::chrono::steady_clock::now() + time;
   std::this_thread::sleep_for(time - kSleepSlack);
@@ -39,30 +41,41 @@ Slowdown::~Slowdown() {
   }
 }
 
+ze_result_t Slowdown::createEvents(Gate &gate) const {
+  ze_event_pool_desc_t poolDesc{};
+  poolDesc.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC;
+  poolDesc.flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
+  poolDesc.count = 2;
+  ze_result_t result = real.pool.pfnCreate(context_, &poolDesc, 0, nullptr, &gate.pool);
+  if (result != ZE_RESULT_SUCCESS) return result;
+
+  ze_event_desc_t desc{};
+  desc.stype = ZE_STRUCTURE_TYPE_EVENT_DESC;
+  desc.signal = ZE_EVENT_SCOPE_FLAG_HOST;
+  desc.wait = ZE_EVENT_SCOPE_FLAG_HOST;
+  result = real.event.pfnCreate(gate.pool, &desc, &gate.finished);
+  if (result != ZE_RESULT_SUCCESS) return result;
+  desc.index++;
+  return real.event.pfnCreate(gate.pool, &desc, &gate.open);
+}
+
 ze_result_t Slowdown::append(const std::function<ze_result_t(ze_event_handle_t)> &launch,
                              ze_event_handle_t signal) {
-  ze_result_t result = ZE_RESULT_SUCCESS;
-  const auto failed = [&](ze_result_t step) { return (result = step) != ZE_RESULT_SUCCESS; };
-  const ze_event_pool_desc_t pool{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
-                                  ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP, 2};
-  const auto event = [](uint32_t index) {
-    return ze_event_desc_t{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, index, ZE_EVENT_SCOPE_FLAG_HOST,
-                           ZE_EVENT_SCOPE_FLAG_HOST};
-  };
-  const ze_event_desc_t events[] = {event(0), event(1)};
-  Gate gate{nullptr, nullptr, nullptr, signal};
-  if (failed(real.pool.pfnCreate(context_, &pool, 0, nullptr, &gate.pool)) ||
-      failed(real.event.pfnCreate(gate.pool, &events[0], &gate.finished)) ||
-      failed(real.event.pfnCreate(gate.pool, &events[1], &gate.open))) {
-    return result;
-  }
+  Gate gate;
+  gate.signal = signal;
+  ze_result_t result = createEvents(gate);
+  if (result != ZE_RESULT_SUCCESS) return result;
   gates_.push_back(gate);
-  if (failed(launch(gate.finished))) return result;
+
+  result = launch(gate.finished);
+  if (result != ZE_RESULT_SUCCESS) return result;
   if (immediate_) expect(gate);
-  if (failed(real.list.pfnAppendWaitOnEvents(list_, 1, &gate.open)) ||
-      failed(real.list.pfnAppendEventReset(list_, gate.open))) {
-    return result;
-  }
+
+  result = real.list.pfnAppendWaitOnEvents(list_, 1, &gate.open);
+  if (result != ZE_RESULT_SUCCESS) return result;
+  // The gate shuts behind the list, ready for its next execution.
+  result = real.list.pfnAppendEventReset(list_, gate.open);
+  if (result != ZE_RESULT_SUCCESS) return result;
   return real.list.pfnAppendBarrier(list_, signal, 0, nullptr);
 }
 
@@ -70,6 +83,7 @@ void Slowdown::expectExecution() {
   for (const Gate &gate : gates_) expect(gate);
 }
 
+// Tells the thread that the launch before a gate is on its way.
 void Slowdown::expect(const Gate &gate) {
   const std::lock_guard lock(mutex_);
   expected_.push_back(gate);
@@ -88,6 +102,7 @@ void Slowdown::run() {
   }
 }
 
+// Waits for a gate's kernel, then for a share of the time that it took, and then opens the gate.
 void Slowdown::delay(const Gate &gate) {
   while (real.event.pfnHostSynchronize(gate.finished, kPatienceNs) == ZE_RESULT_NOT_READY) {
     if (stopping_) return;
@@ -95,9 +110,9 @@ void Slowdown::delay(const Gate &gate) {
   ze_kernel_timestamp_result_t times{};
   real.event.pfnQueryKernelTimestamp(gate.finished, &times);
   const uint64_t mask = UINT64_MAX >> (64 - device_.kernelTimestampValidBits);
-  const auto ticks = static_cast<double>((times.global.kernelEnd - times.global.kernelStart) & mask);
-  linger(std::chrono::duration<double>(settings().slowdown * ticks /
-                                       static_cast<double>(device_.timerResolution)));
+  const uint64_t ticks = (times.global.kernelEnd - times.global.kernelStart) & mask;
+  const double seconds = static_cast<double>(ticks) / static_cast<double>(device_.timerResolution);
+  linger(std::chrono::duration<double>(settings().slowdown * seconds));
   if (gate.signal != nullptr) Locked()->slowedStarts[gate.signal] = times.global.kernelStart;
   real.event.pfnHostReset(gate.finished);
   real.event.pfnHostSignal(gate.open);

@@ -24,13 +24,15 @@ class Slowdown {
   void expectExecution();
 
  private:
+  // Gate holds the list back after one launch.
   struct Gate {
-    ze_event_pool_handle_t pool;
-    ze_event_handle_t finished;
-    ze_event_handle_t open;
-    ze_event_handle_t signal;
+    ze_event_pool_handle_t pool = nullptr;
+    ze_event_handle_t finished = nullptr;  // The kernel signals this.
+    ze_event_handle_t open = nullptr;      // The thread signals this, after the delay.
+    ze_event_handle_t signal = nullptr;    // The application's event for the launch, if it has one.
   };
 
+  ze_result_t createEvents(Gate &gate) const;
   void expect(const Gate &gate);
   void run();
   void delay(const Gate &gate);
@@ -42,7 +44,7 @@ class Slowdown {
   std::vector<Gate> gates_;
   std::mutex mutex_;
   std::condition_variable arrived_;
-  std::deque<Gate> expected_;
+  std::deque<Gate> expected_;  // The gates of submitted launches, oldest first.
   std::atomic<bool> stopping_{false};
   std::thread thread_;
 };

@@ -8,6 +8,7 @@ namespace {
 
 constexpr char kFlippedBit = 0x40;
 
+// Removes the submitted flips that `drop` picks.
 template <class Predicate>
 void dropFlips(const Locked &state, Predicate drop) {
   auto &flips = state->submittedFlips;
@@ -17,8 +18,8 @@ void dropFlips(const Locked &state, Predicate drop) {
 ze_result_t createQueue(ze_context_handle_t context, ze_device_handle_t device,
                         const ze_command_queue_desc_t *desc, ze_command_queue_handle_t *queue) {
   const ze_result_t result = real.queue.pfnCreate(context, device, desc, queue);
-  if (result == ZE_RESULT_SUCCESS)
-    Locked()->isSynchronous[*queue] = desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+  if (result != ZE_RESULT_SUCCESS) return result;
+  Locked()->isSynchronous[*queue] = desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
   return result;
 }
 
@@ -45,6 +46,7 @@ ze_result_t execute(ze_command_queue_handle_t queue, uint32_t count, ze_command_
   return result;
 }
 
+// Wraps a wait or a poll. One that succeeds is where `flip-bit` strikes.
 template <class Handle, class... Timeout>
 ze_result_t await(ze_result_t (*wait)(Handle, Timeout...), Handle witness, Timeout... timeout) {
   if (Locked()->deviceLost) return ZE_RESULT_ERROR_DEVICE_LOST;
@@ -54,7 +56,7 @@ ze_result_t await(ze_result_t (*wait)(Handle, Timeout...), Handle witness, Timeo
   return result;
 }
 
-// For a reset or a destruction.
+// Wraps the reset or the destruction of an event or a fence, after which nothing known of it holds.
 template <class Handle>
 ze_result_t forget(ze_result_t (*call)(Handle), Handle handle) {
   Locked()->promised.erase(handle);
@@ -62,17 +64,17 @@ ze_result_t forget(ze_result_t (*call)(Handle), Handle handle) {
   return call(handle);
 }
 
-ze_result_t awaitQueue(ze_command_queue_handle_t queue, uint64_t ns) {
-  return await(real.queue.pfnSynchronize, queue, ns);
+ze_result_t awaitQueue(ze_command_queue_handle_t queue, uint64_t timeoutNs) {
+  return await(real.queue.pfnSynchronize, queue, timeoutNs);
 }
-ze_result_t awaitFence(ze_fence_handle_t fence, uint64_t ns) {
-  return await(real.fence.pfnHostSynchronize, fence, ns);
+ze_result_t awaitFence(ze_fence_handle_t fence, uint64_t timeoutNs) {
+  return await(real.fence.pfnHostSynchronize, fence, timeoutNs);
 }
 ze_result_t queryFence(ze_fence_handle_t fence) { return await(real.fence.pfnQueryStatus, fence); }
 ze_result_t resetFence(ze_fence_handle_t fence) { return forget(real.fence.pfnReset, fence); }
 ze_result_t destroyFence(ze_fence_handle_t fence) { return forget(real.fence.pfnDestroy, fence); }
-ze_result_t awaitEvent(ze_event_handle_t event, uint64_t ns) {
-  return await(real.event.pfnHostSynchronize, event, ns);
+ze_result_t awaitEvent(ze_event_handle_t event, uint64_t timeoutNs) {
+  return await(real.event.pfnHostSynchronize, event, timeoutNs);
 }
 ze_result_t queryEvent(ze_event_handle_t event) { return await(real.event.pfnQueryStatus, event); }
 ze_result_t resetEvent(ze_event_handle_t event) { return forget(real.event.pfnHostReset, event); }
@@ -90,14 +92,19 @@ ze_result_t queryTimestamp(ze_event_handle_t event, ze_kernel_timestamp_result_t
   return result;
 }
 
-ze_result_t freeMemory(ze_context_handle_t context, void *pointer) {
+// A flip must not strike memory that has been freed.
+void forgetFlipsIn(ze_context_handle_t context, void *allocation) {
   size_t size = 0;
-  if (injecting(Fault::kFlipBit) &&
-      real.memory.pfnGetAddressRange(context, pointer, nullptr, &size) == ZE_RESULT_SUCCESS) {
-    dropFlips(Locked(), [&](const Flip &flip) {
-      return reinterpret_cast<uintptr_t>(flip.byte) - reinterpret_cast<uintptr_t>(pointer) < size;
-    });
-  }
+  if (real.memory.pfnGetAddressRange(context, allocation, nullptr, &size) != ZE_RESULT_SUCCESS) return;
+  dropFlips(Locked(), [&](const Flip &flip) {
+    // For a byte before the allocation, this wraps to a large number.
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(flip.byte) - reinterpret_cast<uintptr_t>(allocation);
+    return offset < size;
+  });
+}
+
+ze_result_t freeMemory(ze_context_handle_t context, void *pointer) {
+  if (injecting(Fault::kFlipBit)) forgetFlipsIn(context, pointer);
   return real.memory.pfnFree(context, pointer);
 }
 
@@ -105,13 +112,13 @@ ze_result_t freeMemory(ze_context_handle_t context, void *pointer) {
 
 void flipCompleted(const void *witness) {
   const Locked state;
+  const auto isComplete = [&](const Flip &flip) { return flip.witnesses.count(witness) != 0; };
   // A set, or two copies to one place would undo each other.
   std::set<char *> bytes;
-  dropFlips(state, [&](const Flip &flip) {
-    const bool complete = flip.witnesses.count(witness) != 0;
-    if (complete) bytes.insert(flip.byte);
-    return complete;
-  });
+  for (const Flip &flip : state->submittedFlips) {
+    if (isComplete(flip)) bytes.insert(flip.byte);
+  }
+  dropFlips(state, isComplete);
   for (char *byte : bytes) *byte ^= kFlippedBit;
 }
 
