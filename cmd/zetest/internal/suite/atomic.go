@@ -85,7 +85,9 @@ func atomicChecks[E word](bits int) (checks []check.Check) {
 	})...)
 }
 
-var _ = add(slices.Concat(atomicChecks[uint32](32), atomicChecks[uint64](64))...)
+func contentionChecks() []check.Check {
+	return slices.Concat(atomicChecks[uint32](32), atomicChecks[uint64](64))
+}
 
 func takeTurns[E word](t *check.T) {
 	const n = 8192

@@ -37,7 +37,9 @@ func atomicNeeds(bits int) []check.Need {
 	return []check.Need{check.Atomics}
 }
 
-var _ = add(
-	genericAtomic[uint32]("global", 32), genericAtomic[uint64]("global", 64),
-	genericAtomic[uint32]("private", 32), genericAtomic[uint64]("private", 64),
-)
+func genericAtomicChecks() []check.Check {
+	return []check.Check{
+		genericAtomic[uint32]("global", 32), genericAtomic[uint64]("global", 64),
+		genericAtomic[uint32]("private", 32), genericAtomic[uint64]("private", 64),
+	}
+}

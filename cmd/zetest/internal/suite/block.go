@@ -37,17 +37,17 @@ func blockAdd(t *check.T, size int) {
 	check.Equal(t, sum, func(i int) float32 { return a[i] + b[i] })
 }
 
-var _ = add(check.Check{
-	Name:    "block/vadd",
-	Summary: "a vector add by subgroup block reads and writes",
-	Run: func(t *check.T) {
-		size := vaddSize(t)
-		t.Use(t.Module(block.Variant(check.SIMD(size))), "vadd")
-		blockAdd(t, size)
-	},
-})
-
-var _ = add(slices.Concat(blockIO[uint32]("int32", "blocks_uint", 1), blockIO[uint16]("int16", "blocks_ushort", 2))...)
+func blockChecks() []check.Check {
+	return slices.Concat([]check.Check{check.Check{
+		Name:    "block/vadd",
+		Summary: "a vector add by subgroup block reads and writes",
+		Run: func(t *check.T) {
+			size := vaddSize(t)
+			t.Use(t.Module(block.Variant(check.SIMD(size))), "vadd")
+			blockAdd(t, size)
+		},
+	}}, slices.Concat(blockIO[uint32]("int32", "blocks_uint", 1), blockIO[uint16]("int16", "blocks_ushort", 2)))
+}
 
 func blockIO[E uint16 | uint32](name, kernel string, perWord int) []check.Check {
 	return atEachSize(check.Check{

@@ -35,24 +35,26 @@ func callsFourTimes(kernel string) func(*check.T) {
 	}
 }
 
-var _ = add(check.Check{
-	Name:    "call/kernel",
-	Summary: "a kernel calls another kernel",
-	Module:  calls.Variant("kernel"),
-	Run:     callsFourTimes("call_kernel"),
-}, check.Check{
-	Name:    "call/function",
-	Summary: "a kernel calls a function that is defined after its use",
-	Module:  calls.Variant("function"),
-	Run:     callsFourTimes("call_function"),
-}, check.Check{
-	Name:    "call/callee-direct",
-	Summary: "a kernel that another one calls can also be launched",
-	Module:  calls.Variant("kernel"),
-	Run: func(t *check.T) {
-		in, before := check.Random[int32](t, callItems), check.Random[int32](t, callItems)
-		out := check.Upload(t, before)
-		t.Launch("callee_kernel", check.Items(callItems), check.Upload(t, in), out, ze.Value[int32](4))
-		check.Equal(t, out, func(i int) int32 { return callee(before[i], in, 4) })
-	},
-})
+func callChecks() []check.Check {
+	return []check.Check{check.Check{
+		Name:    "call/kernel",
+		Summary: "a kernel calls another kernel",
+		Module:  calls.Variant("kernel"),
+		Run:     callsFourTimes("call_kernel"),
+	}, check.Check{
+		Name:    "call/function",
+		Summary: "a kernel calls a function that is defined after its use",
+		Module:  calls.Variant("function"),
+		Run:     callsFourTimes("call_function"),
+	}, check.Check{
+		Name:    "call/callee-direct",
+		Summary: "a kernel that another one calls can also be launched",
+		Module:  calls.Variant("kernel"),
+		Run: func(t *check.T) {
+			in, before := check.Random[int32](t, callItems), check.Random[int32](t, callItems)
+			out := check.Upload(t, before)
+			t.Launch("callee_kernel", check.Items(callItems), check.Upload(t, in), out, ze.Value[int32](4))
+			check.Equal(t, out, func(i int) int32 { return callee(before[i], in, 4) })
+		},
+	}}
+}

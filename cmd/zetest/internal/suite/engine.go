@@ -27,29 +27,31 @@ func queueOn(t *check.T, engine *ze.Engine) *check.Queue {
 	return t.Queue(&ze.QueueOptions{Engine: engine})
 }
 
-var _ = add(onEachEngine(check.Check{
-	Name:    "engine/every-queue",
-	Summary: "each queue of each engine completes a small job",
-	Level:   check.Quick,
-	Module:  core,
-}, func(t *check.T, engine *ze.Engine) {
-	const n = 256
-	for index := range engine.Queues {
-		in := check.Random[uint32](t, n)
-		src, dst := check.Place(t, check.Host, in), check.Output[uint32](t, n)
-		t.Queue(&ze.QueueOptions{Engine: engine, Index: index}).Do(func(l check.List) {
-			l.Copy(dst, src)
+func engineChecks() []check.Check {
+	return onEachEngine(check.Check{
+		Name:    "engine/every-queue",
+		Summary: "each queue of each engine completes a small job",
+		Level:   check.Quick,
+		Module:  core,
+	}, func(t *check.T, engine *ze.Engine) {
+		const n = 256
+		for index := range engine.Queues {
+			in := check.Random[uint32](t, n)
+			src, dst := check.Place(t, check.Host, in), check.Output[uint32](t, n)
+			t.Queue(&ze.QueueOptions{Engine: engine, Index: index}).Do(func(l check.List) {
+				l.Copy(dst, src)
+				if engine.Compute {
+					l.Barrier()
+					advance(l, dst, 1)
+				}
+			})
 			if engine.Compute {
-				l.Barrier()
-				advance(l, dst, 1)
+				in = advanced(in, 1)
 			}
-		})
-		if engine.Compute {
-			in = advanced(in, 1)
+			check.Equal(t, dst.Named(fmt.Sprintf("engine %d, queue %d", engine.Ordinal, index)), check.At(in))
 		}
-		check.Equal(t, dst.Named(fmt.Sprintf("engine %d, queue %d", engine.Ordinal, index)), check.At(in))
-	}
-})...)
+	})
+}
 
 // advance appends one step of the kernel whose result tells the order of its steps.
 func advance(l check.List, data *check.Buffer[uint32], addend uint32) {

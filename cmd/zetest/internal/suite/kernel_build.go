@@ -31,28 +31,30 @@ func scrambles(t *check.T, module *ze.Module, name string) {
 	})
 }
 
-var _ = add(check.Check{
-	Name:    "kernel/specialization-constants",
-	Summary: "constants take the values given at the build, or else their defaults",
-	Run: func(t *check.T) {
-		narrow, wide := t.Rand.Uint32(), t.Rand.Uint64()
-		t.Use(rebuild(t, &ze.ModuleOptions{Constants: map[uint32]*ze.Constant{1: ze.Value(narrow), 2: ze.Value(wide)}}), "constants")
-		echoes(t, "constants", []uint64{uint64(narrow), wide, 33})
-	},
-}, check.Check{
-	Name:    "kernel/native-binary",
-	Summary: "a module's native binary loads again, and runs",
-	Module:  small,
-	Run: func(t *check.T) {
-		binary := check.Must(t.Module(small).NativeBinary())
-		scrambles(t, check.Own(t, check.Must(t.Context.NewModule(binary, &ze.ModuleOptions{Native: true}))), "")
-	},
-}, check.Check{
-	Name:    "kernel/unoptimised",
-	Summary: "a kernel gives the same right answer built with and without optimisation",
-	Module:  small,
-	Run: func(t *check.T) {
-		scrambles(t, t.Module(small), "optimised")
-		scrambles(t, rebuild(t, &ze.ModuleOptions{Flags: "-ze-opt-disable"}), "unoptimised")
-	},
-})
+func buildChecks() []check.Check {
+	return []check.Check{check.Check{
+		Name:    "kernel/specialization-constants",
+		Summary: "constants take the values given at the build, or else their defaults",
+		Run: func(t *check.T) {
+			narrow, wide := t.Rand.Uint32(), t.Rand.Uint64()
+			t.Use(rebuild(t, &ze.ModuleOptions{Constants: map[uint32]*ze.Constant{1: ze.Value(narrow), 2: ze.Value(wide)}}), "constants")
+			echoes(t, "constants", []uint64{uint64(narrow), wide, 33})
+		},
+	}, check.Check{
+		Name:    "kernel/native-binary",
+		Summary: "a module's native binary loads again, and runs",
+		Module:  small,
+		Run: func(t *check.T) {
+			binary := check.Must(t.Module(small).NativeBinary())
+			scrambles(t, check.Own(t, check.Must(t.Context.NewModule(binary, &ze.ModuleOptions{Native: true}))), "")
+		},
+	}, check.Check{
+		Name:    "kernel/unoptimised",
+		Summary: "a kernel gives the same right answer built with and without optimisation",
+		Module:  small,
+		Run: func(t *check.T) {
+			scrambles(t, t.Module(small), "optimised")
+			scrambles(t, rebuild(t, &ze.ModuleOptions{Flags: "-ze-opt-disable"}), "unoptimised")
+		},
+	}}
+}

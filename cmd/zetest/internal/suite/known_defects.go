@@ -12,29 +12,31 @@ import (
 	"zetest/ze"
 )
 
-var _ = add(check.Check{
-	Name:    "math/integer/both-signs",
-	Summary: "a signed and an unsigned division of the same operands each give their own result",
-	Module:  integers,
-	Run:     divideBothWays,
-}, check.Check{
-	Name:    "math/integer/zero-product",
-	Summary: "a saturating 64-bit multiply-add of a negative number and zero gives its addend",
-	Module:  integers,
-	Run:     zeroProduct,
-}, check.Check{
-	Name:    "math/floor-zero-sign/" + double,
-	Summary: "the floor of -0 is -0",
-	Needs:   []check.Need{check.FP64},
-	Module:  floats.Variant(double),
-	Run:     func(t *check.T) { zeroSign(t, "floor", math.Floor, defect.FloorZero) },
-}, check.Check{
-	Name:    "math/ceil-zero-sign/" + double,
-	Summary: "the ceil of a number between -1 and -0 is -0",
-	Needs:   []check.Need{check.FP64},
-	Module:  floats.Variant(double),
-	Run:     func(t *check.T) { zeroSign(t, "ceil", math.Ceil, defect.CeilZero) },
-})
+func knownDefectChecks() []check.Check {
+	return []check.Check{check.Check{
+		Name:    "math/integer/both-signs",
+		Summary: "a signed and an unsigned division of the same operands each give their own result",
+		Module:  integers,
+		Run:     divideBothWays,
+	}, check.Check{
+		Name:    "math/integer/zero-product",
+		Summary: "a saturating 64-bit multiply-add of a negative number and zero gives its addend",
+		Module:  integers,
+		Run:     zeroProduct,
+	}, check.Check{
+		Name:    "math/floor-zero-sign/" + double,
+		Summary: "the floor of -0 is -0",
+		Needs:   []check.Need{check.FP64},
+		Module:  floats.Variant(double),
+		Run:     func(t *check.T) { zeroSign(t, "floor", math.Floor, defect.FloorZero) },
+	}, check.Check{
+		Name:    "math/ceil-zero-sign/" + double,
+		Summary: "the ceil of a number between -1 and -0 is -0",
+		Needs:   []check.Need{check.FP64},
+		Module:  floats.Variant(double),
+		Run:     func(t *check.T) { zeroSign(t, "ceil", math.Ceil, defect.CeilZero) },
+	}}
+}
 
 func divideBothWays(t *check.T) {
 	const n = integerItems

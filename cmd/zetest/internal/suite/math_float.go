@@ -142,21 +142,23 @@ func (f format[E]) special(t *check.T) {
 	}
 }
 
-var _ = add(slices.Concat(
-	format[uint16]{
-		"fp16", []check.Need{check.FP16}, 11, 0x1p-14,
-		func(v float64) uint16 { return float16.Fromfloat32(float32(v)).Bits() },
-		func(h uint16) float64 { return float64(float16.Frombits(h).Float32()) },
-		func(b bounds) float64 { return b.fp16 },
-	}.checks(),
-	format[float32]{
-		"fp32", nil, 24, 0x1p-126,
-		func(v float64) float32 { return float32(v) }, func(v float32) float64 { return float64(v) },
-		func(b bounds) float64 { return b.fp32 },
-	}.checks(),
-	format[float64]{
-		double, []check.Need{check.FP64}, 53, 0x1p-1022,
-		func(v float64) float64 { return v }, func(v float64) float64 { return v },
-		func(b bounds) float64 { return b.fp64 },
-	}.checks(),
-)...)
+func floatChecks() []check.Check {
+	return slices.Concat(
+		format[uint16]{
+			"fp16", []check.Need{check.FP16}, 11, 0x1p-14,
+			func(v float64) uint16 { return float16.Fromfloat32(float32(v)).Bits() },
+			func(h uint16) float64 { return float64(float16.Frombits(h).Float32()) },
+			func(b bounds) float64 { return b.fp16 },
+		}.checks(),
+		format[float32]{
+			"fp32", nil, 24, 0x1p-126,
+			func(v float64) float32 { return float32(v) }, func(v float32) float64 { return float64(v) },
+			func(b bounds) float64 { return b.fp32 },
+		}.checks(),
+		format[float64]{
+			double, []check.Need{check.FP64}, 53, 0x1p-1022,
+			func(v float64) float64 { return v }, func(v float64) float64 { return v },
+			func(b bounds) float64 { return b.fp64 },
+		}.checks(),
+	)
+}

@@ -96,79 +96,81 @@ func divideCheck() check.Check {
 	return c
 }
 
-var _ = add(
-	integerCheck("integer/multiply", "multiply", "low and high halves of products, from 8 to 64 bits", anyIntegers, func(o operands) []column {
-		high, low := bits.Mul64(o.x, o.y)
-		signedHigh := high - uint64(o.sx>>63)&o.y - uint64(o.sy>>63)&o.x
-		return []column{
-			{"uint *", uint64(o.a * o.b)}, {"uint mul_hi", uint64(o.a) * uint64(o.b) >> 32}, {"int mul_hi", uint64(o.sa * o.sb >> 32)},
-			{"ulong *", low}, {"ulong mul_hi", high}, {"long mul_hi", signedHigh},
-			{"ushort *", uint64(uint16(o.a) * uint16(o.b))}, {"char *", uint64(int64(int8(o.a)) * int64(int8(o.b)))},
-		}
-	}),
-	divideCheck(),
-	integerCheck("integer/shift", "shift", "shifts and rotations by every amount", anyIntegers, func(o operands) []column {
-		n, m := int(o.b%32), int(o.y%64)
-		return []column{
-			{"uint <<", uint64(o.a << n)}, {"uint >>", uint64(o.a >> n)}, {"int >>", uint64(o.sa >> n)}, {"uint rotate", uint64(bits.RotateLeft32(o.a, n))},
-			{"ulong <<", o.x << m}, {"ulong >>", o.x >> m}, {"long >>", uint64(o.sx >> m)}, {"ulong rotate", bits.RotateLeft64(o.x, m)},
-		}
-	}),
-	integerCheck("integer/count-bits", "count_bits", "leading zeros and set bits, from 8 to 64 bits", anyIntegers, func(o operands) []column {
-		return []column{
-			{"uint clz", uint64(bits.LeadingZeros32(o.a))}, {"uint popcount", uint64(bits.OnesCount32(o.a))},
-			{"ulong clz", uint64(bits.LeadingZeros64(o.x))}, {"ulong popcount", uint64(bits.OnesCount64(o.x))},
-			{"ushort clz", uint64(bits.LeadingZeros16(uint16(o.b)))}, {"uchar popcount", uint64(bits.OnesCount8(uint8(o.b)))},
-		}
-	}),
-	integerCheck("integer/carry", "carry", "64-bit sums and comparisons, which some GPUs emulate in halves", anyIntegers, func(o operands) []column {
-		return []column{
-			{"ulong +", o.x + o.y}, {"ulong -", o.x - o.y}, {"ulong <", truth(o.x < o.y)}, {"long <", truth(o.sx < o.sy)},
-			{"uint hadd", (uint64(o.a) + uint64(o.b)) / 2}, {"uint abs_diff", uint64(max(o.a, o.b) - min(o.a, o.b))},
-		}
-	}),
-	integerCheck("integer/saturate", "saturate", "saturating sums and differences", anyIntegers, func(o operands) []column {
-		wide, carry := bits.Add64(o.x, o.y, 0)
-		return []column{
-			{"uint add_sat", clamp(int64(o.a)+int64(o.b), 0, math.MaxUint32)}, {"uint sub_sat", clamp(int64(o.a)-int64(o.b), 0, math.MaxUint32)},
-			{"int add_sat", clamp(o.sa+o.sb, math.MinInt32, math.MaxInt32)}, {"int sub_sat", clamp(o.sa-o.sb, math.MinInt32, math.MaxInt32)},
-			{"char add_sat", clamp(int64(int8(o.a))+int64(int8(o.b)), math.MinInt8, math.MaxInt8)}, {"ulong add_sat", wide | -carry},
-		}
-	}),
-	integerCheck("convert/narrow", "narrow", "truncating and saturating conversions between integers", anyIntegers, func(o operands) []column {
-		return []column{
-			{"to char", uint64(int8(o.a))}, {"to short", uint64(int16(o.b))},
-			{"int to char_sat", clamp(o.sa, math.MinInt8, math.MaxInt8)}, {"int to ushort_sat", clamp(o.sb, 0, math.MaxUint16)},
-			{"long to int_sat", clamp(o.sx, math.MinInt32, math.MaxInt32)}, {"ulong to uint_sat", min(o.y, math.MaxUint32)},
-		}
-	}),
-	integerCheck("convert/to-float", "to_float", "integers round to the nearest float", anyIntegers, func(o operands) []column {
-		return []column{
-			{"uint", floatBits(float32(o.a))}, {"int", floatBits(float32(o.sb))}, {"ulong", floatBits(float32(o.x))}, {"long", floatBits(float32(o.sy))},
-		}
-	}),
-	integerCheck("convert/from-float", "from_float", "floats become integers in each rounding mode, with saturation", anyFloats, func(o operands) []column {
-		f := float64(math.Float32frombits(o.a))
-		toInt := func(whole float64) uint64 { return clamp(whole, math.MinInt32, math.MaxInt32) }
-		return []column{
-			{"toward zero", toInt(math.Trunc(f))}, {"to nearest even", toInt(math.RoundToEven(f))},
-			{"down", toInt(math.Floor(f))}, {"up", toInt(math.Ceil(f))}, {"to uchar", clamp(math.RoundToEven(f), 0, math.MaxUint8)},
-		}
-	}),
-	check.Check{
-		Name:    "math/convert/half-storage",
-		Summary: "floats are stored as halves, and halves loaded as floats",
-		Module:  integers,
-		Run: func(t *check.T) {
-			const n = integerItems
-			in := check.Generate(n, func(i int) float32 { // normal as halves, since subnormals are optional
-				return float32(math.Ldexp(1+t.Rand.Float64(), t.Rand.IntN(29)-14)) * float32(1-i%2*2)
-			})
-			halves := check.Generate(n, func(i int) uint16 { return float16.Fromfloat32(in[i]).Bits() })
-			stored, loaded := check.Output[uint16](t, n), check.Output[float32](t, n)
-			t.Launch("half_storage", check.Items(n), check.Upload(t, in), stored, check.Upload(t, halves), loaded)
-			check.Equal(t, stored.Named("stored"), check.At(halves))
-			check.Equal(t, loaded.Named("loaded"), func(i int) float32 { return float16.Frombits(halves[i]).Float32() })
+func integerChecks() []check.Check {
+	return []check.Check{
+		integerCheck("integer/multiply", "multiply", "low and high halves of products, from 8 to 64 bits", anyIntegers, func(o operands) []column {
+			high, low := bits.Mul64(o.x, o.y)
+			signedHigh := high - uint64(o.sx>>63)&o.y - uint64(o.sy>>63)&o.x
+			return []column{
+				{"uint *", uint64(o.a * o.b)}, {"uint mul_hi", uint64(o.a) * uint64(o.b) >> 32}, {"int mul_hi", uint64(o.sa * o.sb >> 32)},
+				{"ulong *", low}, {"ulong mul_hi", high}, {"long mul_hi", signedHigh},
+				{"ushort *", uint64(uint16(o.a) * uint16(o.b))}, {"char *", uint64(int64(int8(o.a)) * int64(int8(o.b)))},
+			}
+		}),
+		divideCheck(),
+		integerCheck("integer/shift", "shift", "shifts and rotations by every amount", anyIntegers, func(o operands) []column {
+			n, m := int(o.b%32), int(o.y%64)
+			return []column{
+				{"uint <<", uint64(o.a << n)}, {"uint >>", uint64(o.a >> n)}, {"int >>", uint64(o.sa >> n)}, {"uint rotate", uint64(bits.RotateLeft32(o.a, n))},
+				{"ulong <<", o.x << m}, {"ulong >>", o.x >> m}, {"long >>", uint64(o.sx >> m)}, {"ulong rotate", bits.RotateLeft64(o.x, m)},
+			}
+		}),
+		integerCheck("integer/count-bits", "count_bits", "leading zeros and set bits, from 8 to 64 bits", anyIntegers, func(o operands) []column {
+			return []column{
+				{"uint clz", uint64(bits.LeadingZeros32(o.a))}, {"uint popcount", uint64(bits.OnesCount32(o.a))},
+				{"ulong clz", uint64(bits.LeadingZeros64(o.x))}, {"ulong popcount", uint64(bits.OnesCount64(o.x))},
+				{"ushort clz", uint64(bits.LeadingZeros16(uint16(o.b)))}, {"uchar popcount", uint64(bits.OnesCount8(uint8(o.b)))},
+			}
+		}),
+		integerCheck("integer/carry", "carry", "64-bit sums and comparisons, which some GPUs emulate in halves", anyIntegers, func(o operands) []column {
+			return []column{
+				{"ulong +", o.x + o.y}, {"ulong -", o.x - o.y}, {"ulong <", truth(o.x < o.y)}, {"long <", truth(o.sx < o.sy)},
+				{"uint hadd", (uint64(o.a) + uint64(o.b)) / 2}, {"uint abs_diff", uint64(max(o.a, o.b) - min(o.a, o.b))},
+			}
+		}),
+		integerCheck("integer/saturate", "saturate", "saturating sums and differences", anyIntegers, func(o operands) []column {
+			wide, carry := bits.Add64(o.x, o.y, 0)
+			return []column{
+				{"uint add_sat", clamp(int64(o.a)+int64(o.b), 0, math.MaxUint32)}, {"uint sub_sat", clamp(int64(o.a)-int64(o.b), 0, math.MaxUint32)},
+				{"int add_sat", clamp(o.sa+o.sb, math.MinInt32, math.MaxInt32)}, {"int sub_sat", clamp(o.sa-o.sb, math.MinInt32, math.MaxInt32)},
+				{"char add_sat", clamp(int64(int8(o.a))+int64(int8(o.b)), math.MinInt8, math.MaxInt8)}, {"ulong add_sat", wide | -carry},
+			}
+		}),
+		integerCheck("convert/narrow", "narrow", "truncating and saturating conversions between integers", anyIntegers, func(o operands) []column {
+			return []column{
+				{"to char", uint64(int8(o.a))}, {"to short", uint64(int16(o.b))},
+				{"int to char_sat", clamp(o.sa, math.MinInt8, math.MaxInt8)}, {"int to ushort_sat", clamp(o.sb, 0, math.MaxUint16)},
+				{"long to int_sat", clamp(o.sx, math.MinInt32, math.MaxInt32)}, {"ulong to uint_sat", min(o.y, math.MaxUint32)},
+			}
+		}),
+		integerCheck("convert/to-float", "to_float", "integers round to the nearest float", anyIntegers, func(o operands) []column {
+			return []column{
+				{"uint", floatBits(float32(o.a))}, {"int", floatBits(float32(o.sb))}, {"ulong", floatBits(float32(o.x))}, {"long", floatBits(float32(o.sy))},
+			}
+		}),
+		integerCheck("convert/from-float", "from_float", "floats become integers in each rounding mode, with saturation", anyFloats, func(o operands) []column {
+			f := float64(math.Float32frombits(o.a))
+			toInt := func(whole float64) uint64 { return clamp(whole, math.MinInt32, math.MaxInt32) }
+			return []column{
+				{"toward zero", toInt(math.Trunc(f))}, {"to nearest even", toInt(math.RoundToEven(f))},
+				{"down", toInt(math.Floor(f))}, {"up", toInt(math.Ceil(f))}, {"to uchar", clamp(math.RoundToEven(f), 0, math.MaxUint8)},
+			}
+		}),
+		check.Check{
+			Name:    "math/convert/half-storage",
+			Summary: "floats are stored as halves, and halves loaded as floats",
+			Module:  integers,
+			Run: func(t *check.T) {
+				const n = integerItems
+				in := check.Generate(n, func(i int) float32 { // normal as halves, since subnormals are optional
+					return float32(math.Ldexp(1+t.Rand.Float64(), t.Rand.IntN(29)-14)) * float32(1-i%2*2)
+				})
+				halves := check.Generate(n, func(i int) uint16 { return float16.Fromfloat32(in[i]).Bits() })
+				stored, loaded := check.Output[uint16](t, n), check.Output[float32](t, n)
+				t.Launch("half_storage", check.Items(n), check.Upload(t, in), stored, check.Upload(t, halves), loaded)
+				check.Equal(t, stored.Named("stored"), check.At(halves))
+				check.Equal(t, loaded.Named("loaded"), func(i int) float32 { return float16.Frombits(halves[i]).Float32() })
+			},
 		},
-	},
-)
+	}
+}

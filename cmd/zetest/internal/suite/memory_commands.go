@@ -39,7 +39,30 @@ func copyChecks() (checks []check.Check) {
 	return checks
 }
 
-var _ = add(copyChecks()...)
+func memoryCommandChecks() []check.Check {
+	return slices.Concat(copyChecks(), slices.Concat(onEachEngine(check.Check{
+		Name:    "memory/fill",
+		Summary: "fills of every pattern size, at offsets, in each kind of memory",
+	}, func(t *check.T, engine *ze.Engine) {
+		// A 2-byte pattern in the middle of a word meets a known defect, and has a check of its own.
+		forms := []fillForm{{1, 1}, {2, 4}, {4, 4}, {8, 8}, {16, 16}, {32, 32}, {64, 64}, {widestPattern, widestPattern}}
+		fills(t, engine, forms, func(dst *check.Buffer[byte], done []fill) {
+			check.Holds(t, dst, check.From(afterFills(dst.Len(), done)))
+		})
+	}), onEachEngine(check.Check{
+		Name:    "memory/fill-half-word",
+		Summary: "a fill with a 2-byte pattern starts in the middle of a word",
+	}, fillHalfWord), onEachEngine(check.Check{
+		Name:    "memory/region-2d",
+		Summary: "a rectangle is copied between buffers of different pitches",
+	}, rectangle.copyFromStart), onEachEngine(check.Check{
+		Name:    "memory/region-3d",
+		Summary: "a box is copied between buffers of different pitches",
+	}, box.copyFromStart), onEachEngine(check.Check{
+		Name:    "memory/region-interior",
+		Summary: "a rectangle is copied between pointers into the middle of allocations",
+	}, regionInterior)))
+}
 
 // copies covers the sizes and alignments at which drivers switch between ways of copying.
 func copies(t *check.T, engine *ze.Engine, from, to check.Kind) {
@@ -66,29 +89,6 @@ func copies(t *check.T, engine *ze.Engine, from, to check.Kind) {
 
 // The widest OpenCL type. Compute engines advertise patterns of any size.
 const widestPattern = 128
-
-var _ = add(slices.Concat(onEachEngine(check.Check{
-	Name:    "memory/fill",
-	Summary: "fills of every pattern size, at offsets, in each kind of memory",
-}, func(t *check.T, engine *ze.Engine) {
-	// A 2-byte pattern in the middle of a word meets a known defect, and has a check of its own.
-	forms := []fillForm{{1, 1}, {2, 4}, {4, 4}, {8, 8}, {16, 16}, {32, 32}, {64, 64}, {widestPattern, widestPattern}}
-	fills(t, engine, forms, func(dst *check.Buffer[byte], done []fill) {
-		check.Holds(t, dst, check.From(afterFills(dst.Len(), done)))
-	})
-}), onEachEngine(check.Check{
-	Name:    "memory/fill-half-word",
-	Summary: "a fill with a 2-byte pattern starts in the middle of a word",
-}, fillHalfWord), onEachEngine(check.Check{
-	Name:    "memory/region-2d",
-	Summary: "a rectangle is copied between buffers of different pitches",
-}, rectangle.copyFromStart), onEachEngine(check.Check{
-	Name:    "memory/region-3d",
-	Summary: "a box is copied between buffers of different pitches",
-}, box.copyFromStart), onEachEngine(check.Check{
-	Name:    "memory/region-interior",
-	Summary: "a rectangle is copied between pointers into the middle of allocations",
-}, regionInterior))...)
 
 // fillForm is the size of a pattern, and the largest power of two that divides its fill's address.
 type fillForm struct{ width, align int }

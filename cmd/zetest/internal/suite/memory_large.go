@@ -11,23 +11,25 @@ import (
 
 const mebibyte = 1 << 20
 
-var _ = add(check.Check{
-	Name:    "memory/pattern",
-	Summary: "256 MiB of device memory holds a pattern, and then its inverse",
-	Module:  core,
-	Run:     func(t *check.T) { patternTest(t, min(256*mebibyte, t.Device.Memory/4-mebibyte)) },
-}, check.Check{
-	Name:    "memory/pattern-most",
-	Summary: "most of the device's memory holds a pattern, and then its inverse",
-	Level:   check.Full,
-	Module:  core,
-	Run:     func(t *check.T) { patternTest(t, t.Spare()) },
-}, check.Check{
-	Name:    "memory/past-4gib",
-	Summary: "kernels and copies reach both sides of the 4 GiB mark in one buffer",
-	Level:   check.Full,
-	Run:     pastFourGiB,
-})
+func largeMemoryChecks() []check.Check {
+	return []check.Check{check.Check{
+		Name:    "memory/pattern",
+		Summary: "256 MiB of device memory holds a pattern, and then its inverse",
+		Module:  core,
+		Run:     func(t *check.T) { patternTest(t, min(256*mebibyte, t.Device.Memory/4-mebibyte)) },
+	}, check.Check{
+		Name:    "memory/pattern-most",
+		Summary: "most of the device's memory holds a pattern, and then its inverse",
+		Level:   check.Full,
+		Module:  core,
+		Run:     func(t *check.T) { patternTest(t, t.Spare()) },
+	}, check.Check{
+		Name:    "memory/past-4gib",
+		Summary: "kernels and copies reach both sides of the 4 GiB mark in one buffer",
+		Level:   check.Full,
+		Run:     pastFourGiB,
+	}}
+}
 
 func patternTest(t *check.T, bytes int) {
 	// Pieces keep each launch short, and within the limit on one allocation.

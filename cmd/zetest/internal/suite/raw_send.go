@@ -58,20 +58,22 @@ func chooseEncoding(d ze.Properties, s check.Settings) (e encoding, skip string)
 	return generation.encoding, ""
 }
 
-var _ = add(check.Check{
-	Name:    "block/vadd-raw-send",
-	Summary: "a vector add by hand-encoded send messages",
-	Run: func(t *check.T) {
-		e, skip := chooseEncoding(t.Device.Properties, t.Settings)
-		if skip != "" {
-			t.Skip(skip)
-		}
-		// At another width the operands would not fill the registers that the messages name.
-		if got := t.Use(t.Module(e.module), "vadd").SubgroupSize; got != e.size {
-			t.Failf("the kernel requires subgroup size %d and was compiled at %d, so it was not launched", e.size, got)
-			return
-		}
-		t.Notef("%s", e.module)
-		blockAdd(t, e.size)
-	},
-})
+func rawSendChecks() []check.Check {
+	return []check.Check{check.Check{
+		Name:    "block/vadd-raw-send",
+		Summary: "a vector add by hand-encoded send messages",
+		Run: func(t *check.T) {
+			e, skip := chooseEncoding(t.Device.Properties, t.Settings)
+			if skip != "" {
+				t.Skip(skip)
+			}
+			// At another width the operands would not fill the registers that the messages name.
+			if got := t.Use(t.Module(e.module), "vadd").SubgroupSize; got != e.size {
+				t.Failf("the kernel requires subgroup size %d and was compiled at %d, so it was not launched", e.size, got)
+				return
+			}
+			t.Notef("%s", e.module)
+			blockAdd(t, e.size)
+		},
+	}}
+}

@@ -66,37 +66,39 @@ func collective(name, kernel, summary string, widths []int, ops ...laneOp) []che
 
 var allWidths = []int{16, 32, 64}
 
-var _ = add(slices.Concat(
-	collective("reduce", "reduce", "a subgroup's sum, minimum and maximum, at 16, 32 and 64 bits", allWidths,
-		laneOp{"add", func(l lane) uint64 { return sum(l.values) }},
-		laneOp{"min", func(l lane) uint64 { return slices.Min(l.values) }},
-		laneOp{"max", func(l lane) uint64 { return slices.Max(l.values) }}),
-	collective("scan", "scan", "inclusive and exclusive scans across a subgroup", allWidths,
-		laneOp{"inclusive add", func(l lane) uint64 { return sum(l.values[:l.index+1]) }},
-		laneOp{"exclusive add", func(l lane) uint64 { return sum(l.values[:l.index]) }},
-		laneOp{"inclusive max", func(l lane) uint64 { return slices.Max(l.values[:l.index+1]) }}),
-	collective("broadcast", "broadcast", "one lane's value reaches all, from a fixed and from a computed lane", allWidths,
-		laneOp{"last lane", func(l lane) uint64 { return l.values[len(l.values)-1] }},
-		laneOp{"computed lane", func(l lane) uint64 { return l.values[l.group%len(l.values)] }}),
-	collective("vote", "vote", "a subgroup agrees on any and all", []int{64},
-		laneOp{"any", func(l lane) uint64 { return truth(l.hasRemainder(0)) }},
-		laneOp{"all", func(l lane) uint64 { return truth(!l.hasRemainder(1)) }}),
-	collective("shuffle", "shuffle", "lanes read each other's values, by index and by xor", allWidths,
-		laneOp{"by index", shuffled},
-		laneOp{"by xor", func(l lane) uint64 { return l.values[l.index^5] }}),
-	collective("shuffle-up-down", "shuffle_up_down", "values slide across a subgroup, and a second value fills the gap", allWidths,
-		laneOp{"down", func(l lane) uint64 { return l.slide(3) }},
-		laneOp{"up", func(l lane) uint64 { return l.slide(-3) }}),
-	collective("uniform-branch", "uniform_branch", "a shuffle and a reduction under a branch that whole groups take", allWidths,
-		laneOp{"shuffle or sum", func(l lane) uint64 {
-			if l.leader%2 == 1 {
-				return shuffled(l)
-			}
-			return sum(l.values)
-		}}),
-	needing(divergentShuffles, collective("divergent-branch", "divergent_branch", "a shuffle under a branch that only some lanes take", allWidths,
-		laneOp{"swap", func(l lane) uint64 { return l.values[l.index^int(l.whole[l.index&^1]%2)] }})),
-)...)
+func collectiveChecks() []check.Check {
+	return slices.Concat(
+		collective("reduce", "reduce", "a subgroup's sum, minimum and maximum, at 16, 32 and 64 bits", allWidths,
+			laneOp{"add", func(l lane) uint64 { return sum(l.values) }},
+			laneOp{"min", func(l lane) uint64 { return slices.Min(l.values) }},
+			laneOp{"max", func(l lane) uint64 { return slices.Max(l.values) }}),
+		collective("scan", "scan", "inclusive and exclusive scans across a subgroup", allWidths,
+			laneOp{"inclusive add", func(l lane) uint64 { return sum(l.values[:l.index+1]) }},
+			laneOp{"exclusive add", func(l lane) uint64 { return sum(l.values[:l.index]) }},
+			laneOp{"inclusive max", func(l lane) uint64 { return slices.Max(l.values[:l.index+1]) }}),
+		collective("broadcast", "broadcast", "one lane's value reaches all, from a fixed and from a computed lane", allWidths,
+			laneOp{"last lane", func(l lane) uint64 { return l.values[len(l.values)-1] }},
+			laneOp{"computed lane", func(l lane) uint64 { return l.values[l.group%len(l.values)] }}),
+		collective("vote", "vote", "a subgroup agrees on any and all", []int{64},
+			laneOp{"any", func(l lane) uint64 { return truth(l.hasRemainder(0)) }},
+			laneOp{"all", func(l lane) uint64 { return truth(!l.hasRemainder(1)) }}),
+		collective("shuffle", "shuffle", "lanes read each other's values, by index and by xor", allWidths,
+			laneOp{"by index", shuffled},
+			laneOp{"by xor", func(l lane) uint64 { return l.values[l.index^5] }}),
+		collective("shuffle-up-down", "shuffle_up_down", "values slide across a subgroup, and a second value fills the gap", allWidths,
+			laneOp{"down", func(l lane) uint64 { return l.slide(3) }},
+			laneOp{"up", func(l lane) uint64 { return l.slide(-3) }}),
+		collective("uniform-branch", "uniform_branch", "a shuffle and a reduction under a branch that whole groups take", allWidths,
+			laneOp{"shuffle or sum", func(l lane) uint64 {
+				if l.leader%2 == 1 {
+					return shuffled(l)
+				}
+				return sum(l.values)
+			}}),
+		needing(divergentShuffles, collective("divergent-branch", "divergent_branch", "a shuffle under a branch that only some lanes take", allWidths,
+			laneOp{"swap", func(l lane) uint64 { return l.values[l.index^int(l.whole[l.index&^1]%2)] }})),
+	)
+}
 
 // PoCL makes each shuffle a barrier for the whole group, so all its lanes follow the first one's branch.
 func divergentShuffles(d *ze.Device) string {

@@ -2,9 +2,7 @@
 package suite
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/kernels"
@@ -17,26 +15,34 @@ const (
 	subgroup kernels.Module = "subgroup"
 )
 
-// The simplest things come first, so that the first failure is nearest the cause.
-var groupOrder = []string{"usm", "engine", "memory", "sync", "kernel", "call", "subgroup", "block", "atomic", "math", "workload", "multi"}
-
-var registered []check.Check
-
-// add registers checks. It returns a value so that a declaration can call it.
-//
-//nolint:unparam // see above
-func add(checks ...check.Check) int {
-	registered = append(registered, checks...)
-	return len(registered)
-}
-
-// All returns every check, in the order of a run.
+// All returns every check, in the order of a run. The simplest things come first, so that the first
+// failure is nearest the cause.
 func All() []check.Check {
-	rank := func(c check.Check) uint {
-		group, _, _ := strings.Cut(c.Name, "/")
-		return uint(slices.Index(groupOrder, group)) // an unlisted group comes last
-	}
-	return slices.SortedStableFunc(slices.Values(registered), func(a, b check.Check) int { return cmp.Compare(rank(a), rank(b)) })
+	return slices.Concat(
+		usmChecks(),
+		engineChecks(),
+		memoryAccessChecks(),
+		memoryCommandChecks(),
+		largeMemoryChecks(),
+		syncChecks(),
+		listChecks(),
+		timestampChecks(),
+		argumentChecks(),
+		buildChecks(),
+		launchChecks(),
+		callChecks(),
+		collectiveChecks(),
+		subgroupPropertyChecks(),
+		blockChecks(),
+		rawSendChecks(),
+		contentionChecks(),
+		genericAtomicChecks(),
+		knownDefectChecks(),
+		floatChecks(),
+		integerChecks(),
+		workloadChecks(),
+		multiDeviceChecks(),
+	)
 }
 
 // atEachSize makes a variant of c for each subgroup size, on that size's variant of its module.

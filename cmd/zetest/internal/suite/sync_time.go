@@ -8,35 +8,37 @@ import (
 	"zetest/ze"
 )
 
-var _ = add(check.Check{
-	Name:    "sync/timestamp/kernel",
-	Summary: "kernel timestamps are in order, and agree with the host's clock",
-	Module:  core,
-	Run:     kernelTimestamps,
-}, check.Check{
-	Name:    "sync/timestamp/global",
-	Summary: "the device's timer runs at the rate that it advertises",
-	Run: func(t *check.T) {
-		if t.Target.Dry() {
-			t.Skip("with no hardware there is no timer")
-		}
-		// Each reading is bracketed, so a busy host widens the bounds and cannot break them.
-		before := time.Now()
-		start, err := t.Device.Ticks()
-		if errors.Is(err, ze.ErrDeviceLost) && t.Device.Status() == nil { // Intel's word for a refused register read
-			t.Prefer(false, "the device works, but its timer cannot be read: %v", err)
-			return
-		}
-		check.Try(err)
-		after := time.Now()
-		time.Sleep(50 * time.Millisecond)
-		least := time.Since(after)
-		end := check.Must(t.Device.Ticks())
-		most := time.Since(before)
-		device := t.Device.Timer.Global(start, end)
-		t.Require(!check.Exceeds(device, most) && !check.Exceeds(least, device), "the device counted %v while the host counted between %v and %v", device, least, most)
-	},
-})
+func timestampChecks() []check.Check {
+	return []check.Check{check.Check{
+		Name:    "sync/timestamp/kernel",
+		Summary: "kernel timestamps are in order, and agree with the host's clock",
+		Module:  core,
+		Run:     kernelTimestamps,
+	}, check.Check{
+		Name:    "sync/timestamp/global",
+		Summary: "the device's timer runs at the rate that it advertises",
+		Run: func(t *check.T) {
+			if t.Target.Dry() {
+				t.Skip("with no hardware there is no timer")
+			}
+			// Each reading is bracketed, so a busy host widens the bounds and cannot break them.
+			before := time.Now()
+			start, err := t.Device.Ticks()
+			if errors.Is(err, ze.ErrDeviceLost) && t.Device.Status() == nil { // Intel's word for a refused register read
+				t.Prefer(false, "the device works, but its timer cannot be read: %v", err)
+				return
+			}
+			check.Try(err)
+			after := time.Now()
+			time.Sleep(50 * time.Millisecond)
+			least := time.Since(after)
+			end := check.Must(t.Device.Ticks())
+			most := time.Since(before)
+			device := t.Device.Timer.Global(start, end)
+			t.Require(!check.Exceeds(device, most) && !check.Exceeds(least, device), "the device counted %v while the host counted between %v and %v", device, least, most)
+		},
+	}}
+}
 
 func kernelTimestamps(t *check.T) {
 	const (
