@@ -7,39 +7,42 @@ import (
 	"zetest/kernels"
 )
 
-const genericAtomics kernels.Module = "atomic_generic"
+const genericAtomicModule kernels.Module = "atomic_generic"
 
-func genericAtomic[E word](other string, bits int) check.Check {
+func genericAtomicChecks() []check.Check {
+	return []check.Check{
+		genericAtomicCheck[uint32](globalSpace, 32),
+		genericAtomicCheck[uint64](globalSpace, 64),
+		genericAtomicCheck[uint32](privateSpace, 32),
+		genericAtomicCheck[uint64](privateSpace, 64),
+	}
+}
+
+// genericAtomicCheck covers a pointer that leads to local memory in some items, and to the other space in the rest.
+func genericAtomicCheck[E atomicInteger](other addressSpace, bits int) check.Check {
+	variant := fmt.Sprintf("%s%d", other, bits)
 	c := check.Check{
 		Name:    fmt.Sprintf("atomic/generic/local-%s/int%d", other, bits),
-		Summary: "an atomic add through a generic pointer that is local or " + other + " by the item's parity",
+		Summary: fmt.Sprintf("an atomic add through a generic pointer that is local or %s by the item's parity", other),
 		Needs:   atomicNeeds(bits),
-		Module:  genericAtomics.Variant(fmt.Sprintf("%s%d", other, bits)),
-		Run: func(t *check.T) {
-			const items = 16
-			values := check.Random[E](t, items)
-			old, left := check.Output[E](t, items).Named("returned"), check.Output[E](t, items).Named("left in memory")
-			t.Launch("generic_add", check.Groups(1, items), check.Upload(t, values), check.Output[E](t, items), old, left)
-			check.Equal(t, old, check.At(values))
-			check.Equal(t, left, func(i int) E { return 2 * values[i] })
-		},
+		Module:  genericAtomicModule.Variant(variant),
+		Run:     genericAdd[E],
 	}
-	if other == "private" {
+	if other == privateSpace {
 		c.Lenient = "atomics on private memory are undefined in OpenCL"
 	}
 	return c
 }
 
-func atomicNeeds(bits int) []check.Need {
-	if bits == 64 {
-		return []check.Need{check.Atomics, check.Int64Atomics}
-	}
-	return []check.Need{check.Atomics}
-}
-
-func genericAtomicChecks() []check.Check {
-	return []check.Check{
-		genericAtomic[uint32]("global", 32), genericAtomic[uint64]("global", 64),
-		genericAtomic[uint32]("private", 32), genericAtomic[uint64]("private", 64),
-	}
+// genericAdd has each item add its value to a cell that already holds that value.
+func genericAdd[E atomicInteger](t *check.T) {
+	const items = 16
+	values := check.Random[E](t, items)
+	returned := check.Output[E](t, items).Named("returned")
+	left := check.Output[E](t, items).Named("left in memory")
+	in := check.Upload(t, values)
+	globalCells := check.Output[E](t, items)
+	t.Launch("generic_add", check.Groups(1, items), in, globalCells, returned, left)
+	check.Equal(t, returned, check.At(values))
+	check.Equal(t, left, func(i int) E { return 2 * values[i] })
 }

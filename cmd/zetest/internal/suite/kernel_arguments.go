@@ -8,47 +8,81 @@ import (
 	"zetest/ze"
 )
 
-// echoes launches one item of a kernel that writes its arguments out, each widened to 64 bits.
-func echoes(t *check.T, kernel string, want []uint64, args ...ze.Arg) {
+func argumentChecks() []check.Check {
+	return []check.Check{
+		{
+			Name:    "kernel/arguments/scalar",
+			Summary: "scalars of every width, and a null pointer, arrive intact",
+			Level:   check.Quick,
+			Module:  core,
+			Run:     scalarArguments,
+		},
+		{
+			Name:    "kernel/arguments/vector",
+			Summary: "vectors of 2 to 64 bytes arrive intact",
+			Module:  core,
+			Run:     vectorArguments,
+		},
+		{
+			Name:    "kernel/arguments/struct",
+			Summary: "a struct with padding arrives intact, between two scalars",
+			Module:  core,
+			Run:     structArgument,
+		},
+	}
+}
+
+func scalarArguments(t *check.T) {
+	// The signed values are negative, so that a lost sign extension shows.
+	i8 := int8(t.Rand.Uint64()) | math.MinInt8
+	u64 := t.Rand.Uint64()
+	u16 := uint16(t.Rand.Uint64())
+	f32 := 1 + t.Rand.Float32()
+	u8 := uint8(t.Rand.Uint64())
+	i32 := int32(t.Rand.Uint64()) | math.MinInt32
+
+	const pointerIsNull = 1
+	want := []uint64{uint64(i8), u64, uint64(u16), floatBits(f32), uint64(u8), uint64(i32), pointerIsNull}
+	expectEcho(t, "scalar_arguments", want,
+		ze.Value(i8), ze.Value(u64), ze.Value(u16), ze.Value(f32), ze.Value(u8), ze.Value(i32), ze.Null())
+}
+
+func vectorArguments(t *check.T) {
+	// Each is named after its OpenCL type.
+	uchar2 := check.Random[uint8](t, 2)
+	uint4 := check.Random[uint32](t, 4)
+	ushort8 := check.Random[uint16](t, 8)
+	ulong2 := check.Random[uint64](t, 2)
+	uint16Lanes := check.Random[uint32](t, 16)
+
+	want := slices.Concat(widen(uchar2), widen(uint4), widen(ushort8), ulong2, widen(uint16Lanes))
+	expectEcho(t, "vector_arguments", want,
+		ze.Value(uchar2...), ze.Value(uint4...), ze.Value(ushort8...), ze.Value(ulong2...), ze.Value(uint16Lanes...))
+}
+
+func structArgument(t *check.T) {
+	before := uint8(t.Rand.Uint32())
+	record := check.Random[uint64](t, 3) // 24 bytes, with the padding as random as the members
+	after := t.Rand.Uint32()
+
+	// These are the members of struct record, in kernels/launch.clh.
+	tag := record[0] & math.MaxUint8
+	count := record[0] >> 32
+	key := record[1]
+	flags := record[2] & math.MaxUint16
+
+	want := []uint64{uint64(before), tag, count, key, flags, uint64(after)}
+	expectEcho(t, "struct_argument", want, ze.Value(before), ze.Value(record...), ze.Value(after))
+}
+
+// expectEcho launches one item of a kernel that writes out what it was given, each value widened to 64 bits.
+func expectEcho(t *check.T, kernel string, want []uint64, args ...ze.Arg) {
 	out := check.Output[uint64](t, len(want))
-	t.Launch(kernel, check.Items(1), append([]ze.Arg{out}, args...)...)
+	args = append([]ze.Arg{out}, args...)
+	t.Launch(kernel, check.Items(1), args...)
 	check.Equal(t, out, check.At(want))
 }
 
 func widen[E check.Integer](values []E) []uint64 {
 	return check.Generate(len(values), func(i int) uint64 { return uint64(values[i]) })
-}
-
-func argumentChecks() []check.Check {
-	return []check.Check{check.Check{
-		Name:    "kernel/arguments/scalar",
-		Summary: "scalars of every width, and a null pointer, arrive intact",
-		Level:   check.Quick,
-		Module:  core,
-		Run: func(t *check.T) {
-			r := t.Rand.Uint64
-			a, b, c, d, e, f := int8(r())|math.MinInt8, r(), uint16(r()), 1+t.Rand.Float32(), uint8(r()), int32(r())|math.MinInt32
-			echoes(t, "scalar_arguments", []uint64{uint64(a), b, uint64(c), uint64(math.Float32bits(d)), uint64(e), uint64(f), 1},
-				ze.Value(a), ze.Value(b), ze.Value(c), ze.Value(d), ze.Value(e), ze.Value(f), ze.Null())
-		},
-	}, check.Check{
-		Name:    "kernel/arguments/vector",
-		Summary: "vectors of 2 to 64 bytes arrive intact",
-		Module:  core,
-		Run: func(t *check.T) {
-			a, b, c := check.Random[uint8](t, 2), check.Random[uint32](t, 4), check.Random[uint16](t, 8)
-			d, e := check.Random[uint64](t, 2), check.Random[uint32](t, 16)
-			echoes(t, "vector_arguments", slices.Concat(widen(a), widen(b), widen(c), d, widen(e)),
-				ze.Value(a...), ze.Value(b...), ze.Value(c...), ze.Value(d...), ze.Value(e...))
-		},
-	}, check.Check{
-		Name:    "kernel/arguments/struct",
-		Summary: "a struct with padding arrives intact, between two scalars",
-		Module:  core,
-		Run: func(t *check.T) {
-			before, record, after := uint8(t.Rand.Uint32()), check.Random[uint64](t, 3), t.Rand.Uint32()
-			echoes(t, "struct_argument", []uint64{uint64(before), record[0] & 0xff, record[0] >> 32, record[1], record[2] & 0xffff, uint64(after)},
-				ze.Value(before), ze.Value(record...), ze.Value(after))
-		},
-	}}
 }

@@ -6,55 +6,90 @@ import (
 	"zetest/ze"
 )
 
-const small kernels.Module = "build"
-
-func rebuild(t *check.T, options *ze.ModuleOptions) *ze.Module {
-	return check.Own(t, check.Must(check.Build(t.Context, small, options)))
-}
-
-// scrambles checks the module's kernel "scramble".
-func scrambles(t *check.T, module *ze.Module, name string) {
-	const n, rounds = 4096, 20
-	in, out := check.Random[uint32](t, n), check.Output[uint32](t, n)
-	t.Use(module, "scramble")
-	t.Launch("scramble", check.Items(n), check.Upload(t, in), out, ze.Value[uint32](rounds))
-	check.Equal(t, out.Named(name), func(i int) uint32 {
-		x := in[i]
-		for round := range uint32(rounds) {
-			if x%3 != 0 {
-				x = x/7 + rounds*5
-			} else {
-				x = x*9 + round
-			}
-		}
-		return x
-	})
-}
+// smallModule is quick to build, for the checks that build a module in their own way.
+const smallModule kernels.Module = "build"
 
 func buildChecks() []check.Check {
-	return []check.Check{check.Check{
-		Name:    "kernel/specialization-constants",
-		Summary: "constants take the values given at the build, or else their defaults",
-		Run: func(t *check.T) {
-			narrow, wide := t.Rand.Uint32(), t.Rand.Uint64()
-			t.Use(rebuild(t, &ze.ModuleOptions{Constants: map[uint32]*ze.Constant{1: ze.Value(narrow), 2: ze.Value(wide)}}), "constants")
-			echoes(t, "constants", []uint64{uint64(narrow), wide, 33})
+	return []check.Check{
+		{
+			Name:    "kernel/specialization-constants",
+			Summary: "constants take the values given at the build, or else their defaults",
+			Run:     specializationConstants,
 		},
-	}, check.Check{
-		Name:    "kernel/native-binary",
-		Summary: "a module's native binary loads again, and runs",
-		Module:  small,
-		Run: func(t *check.T) {
-			binary := check.Must(t.Module(small).NativeBinary())
-			scrambles(t, check.Own(t, check.Must(t.Context.NewModule(binary, &ze.ModuleOptions{Native: true}))), "")
+		{
+			Name:    "kernel/native-binary",
+			Summary: "a module's native binary loads again, and runs",
+			Module:  smallModule,
+			Run:     nativeBinary,
 		},
-	}, check.Check{
-		Name:    "kernel/unoptimised",
-		Summary: "a kernel gives the same right answer built with and without optimisation",
-		Module:  small,
-		Run: func(t *check.T) {
-			scrambles(t, t.Module(small), "optimised")
-			scrambles(t, rebuild(t, &ze.ModuleOptions{Flags: "-ze-opt-disable"}), "unoptimised")
+		{
+			Name:    "kernel/unoptimised",
+			Summary: "a kernel gives the same right answer built with and without optimisation",
+			Module:  smallModule,
+			Run:     withAndWithoutOptimisation,
 		},
-	}}
+	}
+}
+
+func specializationConstants(t *check.T) {
+	// These are as in kernels/build.cl, which has a third constant that is left unset.
+	const (
+		narrowID     = 1
+		wideID       = 2
+		unsetDefault = 33
+	)
+	narrow := t.Rand.Uint32()
+	wide := t.Rand.Uint64()
+	constants := map[uint32]*ze.Constant{
+		narrowID: ze.Value(narrow),
+		wideID:   ze.Value(wide),
+	}
+	module := rebuild(t, &ze.ModuleOptions{Constants: constants})
+	t.Use(module, "constants")
+	expectEcho(t, "constants", []uint64{uint64(narrow), wide, unsetDefault})
+}
+
+func nativeBinary(t *check.T) {
+	binary := check.Must(t.Module(smallModule).NativeBinary())
+	reloaded := check.Must(t.Context.NewModule(binary, &ze.ModuleOptions{Native: true}))
+	check.Own(t, reloaded)
+	runScramble(t, reloaded, "")
+}
+
+func withAndWithoutOptimisation(t *check.T) {
+	runScramble(t, t.Module(smallModule), "optimised")
+
+	unoptimised := rebuild(t, &ze.ModuleOptions{Flags: "-ze-opt-disable"})
+	runScramble(t, unoptimised, "unoptimised")
+}
+
+// rebuild builds the small module afresh with these options, for this check alone.
+func rebuild(t *check.T, options *ze.ModuleOptions) *ze.Module {
+	module := check.Must(check.Build(t.Context, smallModule, options))
+	return check.Own(t, module)
+}
+
+// runScramble checks the module's kernel "scramble". A mismatch is reported under the name.
+func runScramble(t *check.T, module *ze.Module, name string) {
+	const (
+		items  = 4096
+		rounds = 20
+	)
+	in := check.Random[uint32](t, items)
+	out := check.Output[uint32](t, items)
+	t.Use(module, "scramble")
+	t.Launch("scramble", check.Items(items), check.Upload(t, in), out, ze.Value[uint32](rounds))
+	check.Equal(t, out.Named(name), func(i int) uint32 { return scrambled(in[i], rounds) })
+}
+
+// scrambled is the host's copy of the kernel "scramble". Its numbers are arbitrary.
+func scrambled(x, rounds uint32) uint32 {
+	for round := range rounds {
+		if x%3 != 0 {
+			x = x/7 + rounds*5
+		} else {
+			x = x*9 + round
+		}
+	}
+	return x
 }

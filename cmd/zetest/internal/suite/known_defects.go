@@ -12,72 +12,94 @@ import (
 	"zetest/ze"
 )
 
-func knownDefectChecks() []check.Check {
-	return []check.Check{check.Check{
-		Name:    "math/integer/both-signs",
-		Summary: "a signed and an unsigned division of the same operands each give their own result",
-		Module:  integers,
-		Run:     divideBothWays,
-	}, check.Check{
-		Name:    "math/integer/zero-product",
-		Summary: "a saturating 64-bit multiply-add of a negative number and zero gives its addend",
-		Module:  integers,
-		Run:     zeroProduct,
-	}, check.Check{
-		Name:    "math/floor-zero-sign/" + double,
-		Summary: "the floor of -0 is -0",
-		Needs:   []check.Need{check.FP64},
-		Module:  floats.Variant(double),
-		Run:     func(t *check.T) { zeroSign(t, "floor", math.Floor, defect.FloorZero) },
-	}, check.Check{
-		Name:    "math/ceil-zero-sign/" + double,
-		Summary: "the ceil of a number between -1 and -0 is -0",
-		Needs:   []check.Need{check.FP64},
-		Module:  floats.Variant(double),
-		Run:     func(t *check.T) { zeroSign(t, "ceil", math.Ceil, defect.CeilZero) },
-	}}
+// mathDefectChecks leaves out fillHalfWord and regionInterior, which run beside the other fills and region copies.
+func mathDefectChecks() []check.Check {
+	return []check.Check{
+		{
+			Name:    "math/integer/both-signs",
+			Summary: "a signed and an unsigned division of the same operands each give their own result",
+			Module:  integerModule,
+			Run:     divideBothWays,
+		},
+		{
+			Name:    "math/integer/zero-product",
+			Summary: "a saturating 64-bit multiply-add of a negative number and zero gives its addend",
+			Module:  integerModule,
+			Run:     zeroProduct,
+		},
+		{
+			Name:    "math/floor-zero-sign/" + fp64.name,
+			Summary: "the floor of -0 is -0",
+			Needs:   fp64.needs,
+			Module:  fp64.module(),
+			Run:     func(t *check.T) { zeroSign(t, "floor", math.Floor, defect.FloorZero) },
+		},
+		{
+			Name:    "math/ceil-zero-sign/" + fp64.name,
+			Summary: "the ceil of a number between -1 and -0 is -0",
+			Needs:   fp64.needs,
+			Module:  fp64.module(),
+			Run:     func(t *check.T) { zeroSign(t, "ceil", math.Ceil, defect.CeilZero) },
+		},
+	}
 }
 
+// divideBothWays meets a defect that gives the unsigned result in place of the signed one.
 func divideBothWays(t *check.T) {
-	const n = integerItems
-	as, bs := make([]uint32, n), make([]uint32, n)
-	for i := range n {
+	dividends := make([]uint32, integerItems)
+	divisors := make([]uint32, integerItems)
+	for i := range integerItems {
 		x, y := safeDivisors(t, i)
-		as[i], bs[i] = uint32(x), uint32(y)
+		dividends[i] = uint32(x)
+		divisors[i] = uint32(y)
 	}
-	for _, op := range []struct {
+
+	ops := []struct {
 		kernel string
 		apply  func(a, b int64) int64
 	}{
 		{"divide_both_ways", func(a, b int64) int64 { return a / b }},
 		{"remainder_both_ways", func(a, b int64) int64 { return a % b }},
-	} {
-		unsigned := check.Generate(n, func(i int) uint32 { return uint32(op.apply(int64(as[i]), int64(bs[i]))) })
-		signed := check.Generate(n, func(i int) uint32 { return uint32(op.apply(int64(int32(as[i])), int64(int32(bs[i])))) })
-		out := check.Output[uint32](t, 2*n).Named(op.kernel)
-		t.Launch(op.kernel, check.Items(n), check.Upload(t, as), check.Upload(t, bs), out)
-		check.EqualOrKnown(t, out, slices.Concat(unsigned, signed), defect.SignedDivide, slices.Concat(unsigned, unsigned))
+	}
+	for _, op := range ops {
+		unsigned := make([]uint32, integerItems)
+		signed := make([]uint32, integerItems)
+		for i, dividend := range dividends {
+			divisor := divisors[i]
+			unsigned[i] = uint32(op.apply(int64(dividend), int64(divisor)))
+			signed[i] = uint32(op.apply(signExtend(dividend), signExtend(divisor)))
+		}
+		want := slices.Concat(unsigned, signed)
+		wrong := slices.Concat(unsigned, unsigned)
+
+		out := check.Output[uint32](t, len(want)).Named(op.kernel)
+		t.Launch(op.kernel, check.Items(integerItems), check.Upload(t, dividends), check.Upload(t, divisors), out)
+		check.EqualOrKnown(t, out, want, defect.SignedDivide, wrong)
 	}
 }
 
+// zeroProduct meets a defect that saturates the sum downwards if zero is multiplied by a negative number.
 func zeroProduct(t *check.T) {
 	xs := []int64{-1, 0, math.MinInt64, 0, 1, math.MaxInt64, 0, 0}
 	ys := []int64{0, -1, 0, -1 << 40, 0, 0, 1, 0}
-	addends := check.Random[int64](t, len(xs))
+	items := len(xs)
+	addends := check.Random[int64](t, items)
 	wrong := slices.Clone(addends)
 	for i := range wrong {
 		if xs[i] < 0 || ys[i] < 0 {
 			wrong[i] = math.MinInt64
 		}
 	}
-	out := check.Output[int64](t, len(xs))
-	t.Launch("multiply_add_saturated", check.Items(len(xs)), check.Upload(t, xs), check.Upload(t, ys), check.Upload(t, addends), out)
+
+	out := check.Output[int64](t, items)
+	t.Launch("multiply_add_saturated", check.Items(items),
+		check.Upload(t, xs), check.Upload(t, ys), check.Upload(t, addends), out)
 	check.EqualOrKnown(t, out, addends, defect.SaturatedZeroProduct, wrong)
 }
 
-// zeroSign checks one column of the kernel "special" on numbers around zero.
-func zeroSign(t *check.T, column string, round func(float64) float64, known *defect.Defect) {
-	xs := []float64{math.Copysign(0, -1), -0x1p-1022, -0.25, -0.5, math.Nextafter(-1, 0), -1, 0, 0.5}
+// zeroSign checks one column of the kernel "special" on numbers around zero, where the defect gives 0 for -0.
+func zeroSign(t *check.T, opName string, round func(float64) float64, known *defect.Defect) {
+	xs := []float64{negativeZero, -fp64.leastNormal, -0.25, -0.5, math.Nextafter(-1, 0), -1, 0, 0.5}
 	want := check.Generate(len(xs), func(i int) float64 { return round(xs[i]) })
 	wrong := slices.Clone(want)
 	for i := range wrong {
@@ -85,36 +107,47 @@ func zeroSign(t *check.T, column string, round func(float64) float64, known *def
 			wrong[i] = math.Abs(wrong[i])
 		}
 	}
-	columns := format[float64]{}.launch(t, "special", len(specialColumns), xs, xs, xs)
-	check.EqualOrKnown(t, columns(slices.Index(specialColumns, column), column), want, known, wrong)
+
+	columns := fp64.launch(t, "special", len(specialOps), xs, xs, xs)
+	index := slices.IndexFunc(specialOps, func(op specialOp) bool { return op.name == opName })
+	check.EqualOrKnown(t, columns[index].Named(opName), want, known, wrong)
 }
 
-// The driver writes such a fill as dwords, at an address that is not aligned for them, and then its last two
-// bytes by themselves, two bytes early. Whether the dwords land two bytes early too is up to the hardware.
+const halfWord = wordBytes / 2
+
+// fillHalfWord fills with a 2-byte pattern from the middle of a word.
 func fillHalfWord(t *check.T, engine *ze.Engine) {
-	const halfWord = 2
-	fills(t, engine, []fillForm{{halfWord, halfWord}}, func(dst *check.Buffer[byte], done []fill) {
-		var allEarly, tailEarly []fill
-		for _, f := range done {
-			dwords := len(f.bytes) - halfWord
-			allEarly = append(allEarly, fill{f.at - halfWord, f.bytes})
-			tailEarly = append(tailEarly, fill{f.at, f.bytes[:dwords]}, fill{f.at + dwords - halfWord, f.bytes[dwords:]})
-		}
+	forms := []fillForm{{width: halfWord, align: halfWord}}
+	runFills(t, engine, forms, func(dst *check.Buffer[byte], done []fill) {
 		var wrong [][]byte
 		if engine.Compute {
-			wrong = [][]byte{afterFills(dst.Len(), allEarly), afterFills(dst.Len(), tailEarly)}
+			wrong = afterMisplacedFills(dst.Len(), done)
 		}
 		check.EqualOrKnown(t, dst, afterFills(dst.Len(), done), defect.FillHalfWord, wrong...)
 	})
 }
 
-// The driver counts each region from the start of its allocation, and so leaves out where the buffer begins in it.
-func regionInterior(t *check.T, engine *ze.Engine) {
-	byPointer := func(r ze.Region, b *check.Buffer[byte]) ze.Region {
-		r.Memory = b
-		return r
+// afterMisplacedFills returns both of the things that the defect may leave in a poisoned buffer.
+//
+// The driver writes such a fill as dwords, at an address that is not aligned for them, and then its last two
+// bytes by themselves, two bytes early. Whether the dwords land two bytes early too is up to the hardware.
+func afterMisplacedFills(size int, done []fill) [][]byte {
+	var allEarly, tailEarly []fill
+	for _, f := range done {
+		allEarly = append(allEarly, fill{at: f.at - halfWord, bytes: f.bytes})
+
+		tailStart := len(f.bytes) - halfWord
+		dwords := fill{at: f.at, bytes: f.bytes[:tailStart]}
+		tail := fill{at: f.at + tailStart - halfWord, bytes: f.bytes[tailStart:]}
+		tailEarly = append(tailEarly, dwords, tail)
 	}
-	rectangle.run(t, engine, byPointer, func(dst *check.Buffer[byte], in []byte) {
+	return [][]byte{afterFills(size, allEarly), afterFills(size, tailEarly)}
+}
+
+// regionInterior meets a defect of copy engines: the driver counts each region from the start of its allocation,
+// and so leaves out where the buffer begins in it.
+func regionInterior(t *check.T, engine *ze.Engine) {
+	rectangle.run(t, engine, placeByPointer, func(dst *check.Buffer[byte], in []byte) {
 		var wrong [][]byte
 		if !engine.Compute {
 			_, start := dst.Allocation() // the same for the source

@@ -8,99 +8,163 @@ import (
 )
 
 func memoryAccessChecks() []check.Check {
-	return []check.Check{check.Check{
-		Name:    "memory/host-access",
-		Summary: "a kernel reads and writes host memory in place",
-		Needs:   []check.Need{check.HostAccess},
-		Module:  core,
-		Run: func(t *check.T) {
-			in := check.Random[uint32](t, 1<<16)
-			out := check.Blank[uint32](t, check.Host, len(in))
-			t.Launch("add_index", check.Items(len(in)), check.Place(t, check.Host, in), out)
-			check.Equal(t, out, func(i int) uint32 { return in[i] + uint32(i) })
+	return []check.Check{
+		{
+			Name:    "memory/host-access",
+			Summary: "a kernel reads and writes host memory in place",
+			Needs:   []check.Need{check.HostAccess},
+			Module:  core,
+			Run:     hostAccess,
 		},
-	}, check.Check{
-		Name:    "memory/shared-ping-pong",
-		Summary: "the host and a kernel take turns to change shared memory",
-		Level:   check.Quick,
-		Needs:   []check.Need{check.SharedMemory},
-		Module:  core,
-		Run: func(t *check.T) {
-			want := check.Random[uint32](t, 1<<16)
-			data := check.Place(t, check.Shared, want)
-			for turn := range uint32(8) {
-				t.Do(func(l check.List) { advance(l, data, turn) })
-				want = advanced(want, turn)
-				check.Equal(t, data.Named(fmt.Sprintf("turn %d", turn)), check.At(want))
-				// The host changes only a part, so the rest must survive the move.
-				at, change := t.Rand.IntN(len(want)-3000), check.Random[uint32](t, 3000)
-				data.Part("", at, at+len(change)).Set(change)
-				copy(want[at:], change)
-			}
+		{
+			Name:    "memory/shared-ping-pong",
+			Summary: "the host and a kernel take turns to change shared memory",
+			Level:   check.Quick,
+			Needs:   []check.Need{check.SharedMemory},
+			Module:  core,
+			Run:     sharedPingPong,
 		},
-	}, check.Check{
-		Name:    "memory/indirect",
-		Summary: "a kernel follows pointers stored in a buffer, into each kind of memory",
-		Module:  core,
-		Run: func(t *check.T) {
-			const n = 4096
-			var values [][]uint32
-			var pointers []uint64
-			for _, kind := range append(kinds(t), check.Device) {
-				if kind != check.Host || t.Device.HostAccess.ReadWrite {
-					in := check.Random[uint32](t, n)
-					values, pointers = append(values, in), append(pointers, check.Place(t, kind, in).Span().Address())
-				}
-			}
-			check.Try(t.Kernel("follow_pointers").SetIndirectAccess(true))
-			out := check.Output[uint32](t, n)
-			t.Launch("follow_pointers", check.Items(n), check.Upload(t, pointers), ze.Value(uint32(len(pointers))), out)
-			check.Equal(t, out, func(i int) uint32 { return values[i%len(values)][i] })
+		{
+			Name:    "memory/indirect",
+			Summary: "a kernel follows pointers stored in a buffer, into each kind of memory",
+			Module:  core,
+			Run:     indirectAccess,
 		},
-	}, check.Check{
-		Name:    "memory/interior-pointer",
-		Summary: "kernel arguments point at unaligned places inside one allocation",
-		Module:  core,
-		Run: func(t *check.T) {
-			const n, from, to = 1024, 1, 2051
-			want := check.Random[uint32](t, 4096)
-			data := check.Upload(t, want)
-			t.Launch("add_index", check.Items(n), data.Part("", from, from+n), data.Part("", to, to+n))
-			for i := range n {
-				want[to+i] = want[from+i] + uint32(i)
-			}
-			check.Equal(t, data, check.At(want))
+		{
+			Name:    "memory/interior-pointer",
+			Summary: "kernel arguments point at unaligned places inside one allocation",
+			Module:  core,
+			Run:     interiorPointer,
 		},
-	}, check.Check{
-		Name:    "memory/narrow-stores",
-		Summary: "8- and 16-bit stores from different groups leave their neighbours alone",
-		Module:  core,
-		Run: func(t *check.T) {
-			in := check.Random[uint8](t, 1<<16)
-			bytes, shorts := check.Output[uint8](t, len(in)), check.Output[uint16](t, len(in))
-			t.Launch("narrow_stores", check.Items(len(in)), check.Upload(t, in), bytes, shorts)
-			check.Equal(t, bytes.Named("8-bit"), func(i int) uint8 { return in[i] ^ 0x55 })
-			check.Equal(t, shorts.Named("16-bit"), func(i int) uint16 { return uint16(in[i]) * 259 })
+		{
+			Name:    "memory/narrow-stores",
+			Summary: "8- and 16-bit stores from different groups leave their neighbours alone",
+			Module:  core,
+			Run:     narrowStores,
 		},
-	}, check.Check{
-		Name:    "memory/many-allocations",
-		Summary: "many small allocations, live at once, do not overlap",
-		Module:  core,
-		Run: func(t *check.T) {
-			var buffers []*check.Buffer[uint32]
-			var inputs [][]uint32
-			for range 48 {
-				in := check.Random[uint32](t, 64*(1+t.Rand.IntN(40)))
-				inputs, buffers = append(inputs, in), append(buffers, check.Upload(t, in))
-			}
-			t.Do(func(l check.List) {
-				for i, b := range buffers {
-					advance(l, b, uint32(i))
-				}
-			})
-			for i, b := range buffers {
-				check.Equal(t, b.Named(fmt.Sprintf("allocation %d", i)), check.At(advanced(inputs[i], uint32(i))))
-			}
+		{
+			Name:    "memory/many-allocations",
+			Summary: "many small allocations, live at once, do not overlap",
+			Module:  core,
+			Run:     manyAllocations,
 		},
-	}}
+	}
+}
+
+// memoryKinds returns the kinds of Level Zero memory that the device has.
+func memoryKinds(t *check.T) []check.Kind {
+	if t.Device.SharedAccess.ReadWrite {
+		return []check.Kind{check.Host, check.Device, check.Shared}
+	}
+	return []check.Kind{check.Host, check.Device}
+}
+
+func hostAccess(t *check.T) {
+	const items = 1 << 16
+	in := check.Random[uint32](t, items)
+	out := check.Blank[uint32](t, check.Host, items)
+	t.Launch("add_index", check.Items(items), check.Place(t, check.Host, in), out)
+	check.Equal(t, out, func(i int) uint32 { return in[i] + uint32(i) })
+}
+
+func sharedPingPong(t *check.T) {
+	const (
+		items        = 1 << 16
+		turns        = 8
+		changedItems = 3000
+	)
+	want := check.Random[uint32](t, items)
+	data := check.Place(t, check.Shared, want)
+	for turn := range uint32(turns) {
+		t.Do(func(l check.List) { advance(l, data, turn) })
+		want = advanced(want, turn)
+		check.Equal(t, data.Named(fmt.Sprintf("turn %d", turn)), check.At(want))
+
+		// The host changes only a part, so the rest must survive the move.
+		at := t.Rand.IntN(items - changedItems)
+		change := check.Random[uint32](t, changedItems)
+		data.Part("", at, at+changedItems).Set(change)
+		copy(want[at:], change)
+	}
+}
+
+func indirectAccess(t *check.T) {
+	const items = 4096
+	var values [][]uint32
+	var pointers []uint64
+	for _, kind := range append(memoryKinds(t), check.Device) {
+		if kind == check.Host && !t.Device.HostAccess.ReadWrite {
+			continue
+		}
+		in := check.Random[uint32](t, items)
+		buffer := check.Place(t, kind, in)
+		values = append(values, in)
+		pointers = append(pointers, buffer.Span().Address())
+	}
+
+	check.Try(t.Kernel("follow_pointers").SetIndirectAccess(true))
+	out := check.Output[uint32](t, items)
+	count := ze.Value(uint32(len(pointers)))
+	t.Launch("follow_pointers", check.Items(items), check.Upload(t, pointers), count, out)
+	check.Equal(t, out, func(i int) uint32 { return values[i%len(values)][i] })
+}
+
+func interiorPointer(t *check.T) {
+	const (
+		words = 4096
+		items = 1024
+		from  = 1
+		to    = 2051
+	)
+	want := check.Random[uint32](t, words)
+	data := check.Upload(t, want)
+	src := data.Part("", from, from+items)
+	dst := data.Part("", to, to+items)
+	t.Launch("add_index", check.Items(items), src, dst)
+
+	for i := range items {
+		want[to+i] = want[from+i] + uint32(i)
+	}
+	check.Equal(t, data, check.At(want))
+}
+
+func narrowStores(t *check.T) {
+	const items = 1 << 16
+	// These are as in kernels/basics.clh.
+	const (
+		byteMask    = 0x55
+		shortFactor = 259
+	)
+	in := check.Random[uint8](t, items)
+	bytes := check.Output[uint8](t, items)
+	shorts := check.Output[uint16](t, items)
+	t.Launch("narrow_stores", check.Items(items), check.Upload(t, in), bytes, shorts)
+	check.Equal(t, bytes.Named("8-bit"), func(i int) uint8 { return in[i] ^ byteMask })
+	check.Equal(t, shorts.Named("16-bit"), func(i int) uint16 { return uint16(in[i]) * shortFactor })
+}
+
+func manyAllocations(t *check.T) {
+	const (
+		allocations = 48
+		groupSize   = 64
+		mostGroups  = 40
+	)
+	var inputs [][]uint32
+	var buffers []*check.Buffer[uint32]
+	for range allocations {
+		groups := 1 + t.Rand.IntN(mostGroups)
+		in := check.Random[uint32](t, groups*groupSize)
+		inputs = append(inputs, in)
+		buffers = append(buffers, check.Upload(t, in))
+	}
+
+	t.Do(func(l check.List) {
+		for i, buffer := range buffers {
+			advance(l, buffer, uint32(i))
+		}
+	})
+	for i, buffer := range buffers {
+		want := advanced(inputs[i], uint32(i))
+		check.Equal(t, buffer.Named(fmt.Sprintf("allocation %d", i)), check.At(want))
+	}
 }

@@ -4,52 +4,76 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/ze"
 )
 
 func multiDeviceChecks() []check.Check {
-	return []check.Check{check.Check{
-		Name:    "multi/peer-copy",
-		Summary: "this GPU copies to and from the memory of each GPU that it says it can reach",
-		Level:   check.Full,
-		Run: func(t *check.T) {
-			const n = 1<<20 + 3
-			peers := 0
-			for _, peer := range check.Must(t.Device.Driver.Devices()) {
-				if peer.UUID == t.Device.UUID || !check.Must(t.Device.CanAccess(peer)) {
-					continue
-				}
-				peers++
-				other := t.On(peer)
-				ours, theirs := check.Random[uint32](t, n), check.Random[uint32](t, n)
-				src, pushed := check.Upload(t, ours), check.Output[uint32](other, n)
-				remote, pulled := check.Upload(other, theirs), check.Output[uint32](t, n)
-				t.Do(func(l check.List) {
-					l.Copy(pushed, src)
-					l.Copy(pulled, remote)
-				})
-				check.Equal(t, pushed.Named("to "+peer.UUID), check.At(ours))
-				check.Equal(t, pulled.Named("from "+peer.UUID), check.At(theirs))
-			}
-			if peers == 0 {
-				t.Skip("the device does not advertise access to another")
-			}
+	return []check.Check{
+		{
+			Name:    "multi/peer-copy",
+			Summary: "this GPU copies to and from the memory of each GPU that it says it can reach",
+			Level:   check.Full,
+			Run:     peerCopy,
 		},
-	}, check.Check{
-		Name:    "multi/sub-devices",
-		Summary: "each sub-device runs a kernel on its own memory and on its parent's",
-		Level:   check.Full,
-		Module:  core,
-		Run: func(t *check.T) {
-			tiles := check.Must(t.Device.SubDevices())
-			if len(tiles) == 0 {
-				t.Skip("the device does not advertise sub-devices; ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE shows any that it has")
-			}
-			for i, tile := range tiles {
-				sub := t.On(tile)
-				in, out := check.Random[uint32](t, 1<<16), check.Output[uint32](sub, 1<<16)
-				sub.Launch("add_index", check.Items(len(in)), check.Upload(t, in), out)
-				check.Equal(t, out.Named(fmt.Sprintf("sub-device %d", i)), func(i int) uint32 { return in[i] + uint32(i) })
-			}
+		{
+			Name:    "multi/sub-devices",
+			Summary: "each sub-device runs a kernel on its own memory and on its parent's",
+			Level:   check.Full,
+			Module:  core,
+			Run:     subDevices,
 		},
-	}}
+	}
+}
+
+func peerCopy(t *check.T) {
+	foundPeer := false
+	for _, device := range check.Must(t.Device.Driver.Devices()) {
+		if device.UUID == t.Device.UUID {
+			continue
+		}
+		reachable := check.Must(t.Device.CanAccess(device))
+		if reachable {
+			foundPeer = true
+			exchangeWith(t, device)
+		}
+	}
+	if !foundPeer {
+		t.Skip("the device does not advertise access to another")
+	}
+}
+
+// exchangeWith has the device under test push one buffer to the peer, and pull another from it.
+func exchangeWith(t *check.T, peer *ze.Device) {
+	const words = 1<<20 + 3
+	onPeer := t.On(peer)
+	ours := check.Random[uint32](t, words)
+	theirs := check.Random[uint32](t, words)
+	local := check.Upload(t, ours)
+	pushed := check.Output[uint32](onPeer, words)
+	remote := check.Upload(onPeer, theirs)
+	pulled := check.Output[uint32](t, words)
+	t.Do(func(l check.List) {
+		l.Copy(pushed, local)
+		l.Copy(pulled, remote)
+	})
+	check.Equal(t, pushed.Named("to "+peer.UUID), check.At(ours))
+	check.Equal(t, pulled.Named("from "+peer.UUID), check.At(theirs))
+}
+
+func subDevices(t *check.T) {
+	const items = 1 << 16
+	tiles := check.Must(t.Device.SubDevices())
+	if len(tiles) == 0 {
+		t.Skip("the device does not advertise sub-devices; ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE shows any that it has")
+	}
+	for index, tile := range tiles {
+		onTile := t.On(tile)
+		in := check.Random[uint32](t, items)
+		out := check.Output[uint32](onTile, items)
+		inParent := check.Upload(t, in)
+		onTile.Launch("add_index", check.Items(items), inParent, out)
+
+		name := fmt.Sprintf("sub-device %d", index)
+		check.Equal(t, out.Named(name), func(i int) uint32 { return in[i] + uint32(i) })
+	}
 }

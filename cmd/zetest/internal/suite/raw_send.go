@@ -59,7 +59,7 @@ func chooseEncoding(d ze.Properties, s check.Settings) (e encoding, skip string)
 }
 
 func rawSendChecks() []check.Check {
-	return []check.Check{check.Check{
+	return []check.Check{{
 		Name:    "block/vadd-raw-send",
 		Summary: "a vector add by hand-encoded send messages",
 		Run: func(t *check.T) {

@@ -7,44 +7,61 @@ import (
 	"zetest/cmd/zetest/internal/stack"
 )
 
+const spillNeverReported = "the driver reports no spill even for a kernel with 256 live values"
+
 func subgroupPropertyChecks() []check.Check {
-	return slices.Concat(atEachSize(check.Check{
-		Name:    "subgroup/required-size",
-		Summary: "a kernel that requires a subgroup size reports it, and sees it when it runs",
-		Module:  subgroup,
-	}, func(t *check.T, size int) {
-		k := t.Kernel("see_size")
-		t.Require(k.RequiredSubgroupSize == size, "the kernel requires subgroup size %d, and the driver says it requires %d", size, k.RequiredSubgroupSize)
-		t.Require(k.SubgroupSize == size, "the kernel requires subgroup size %d, and the driver says it was compiled at %d", size, k.SubgroupSize)
-		seen := check.Output[uint32](t, 256)
-		t.Launch("see_size", check.Items(seen.Len()), seen)
-		check.Equal(t, seen, func(int) uint32 { return uint32(size) })
-	}), []check.Check{check.Check{
-		Name:    "subgroup/spill-reported",
-		Summary: "a kernel with too many live values reports a spill",
-		Module:  spill,
-		Run: func(t *check.T) {
-			bytes := controlSpill(t)
-			if bytes == 0 && !stack.IsIntelGPU(t.Device.Properties) {
-				t.Skip(deadSpillQuery)
-			}
-			t.Prefer(bytes > 0, deadSpillQuery)
-			t.Notef("%d bytes per hardware thread at SIMD%d", bytes, t.Kernel("spill").SubgroupSize)
-		},
-	}}, atEachSize(check.Check{
-		Name:    "subgroup/no-spill",
-		Summary: "a trivial kernel spills nothing",
-		Module:  subgroup,
-	}, func(t *check.T, _ int) {
-		if controlSpill(t) == 0 {
-			t.Skip(deadSpillQuery)
-		}
-		bytes := t.Kernel("see_size").Spill
-		t.Require(bytes == 0, "a kernel with one live value spills %d bytes per hardware thread", bytes)
-	}))
+	return slices.Concat(
+		atEachSize(check.Check{
+			Name:    "subgroup/required-size",
+			Summary: "a kernel that requires a subgroup size reports it, and sees it when it runs",
+			Module:  subgroup,
+		}, requiredSubgroupSize),
+		[]check.Check{{
+			Name:    "subgroup/spill-reported",
+			Summary: "a kernel with too many live values reports a spill",
+			Module:  spill,
+			Run:     spillReported,
+		}},
+		atEachSize(check.Check{
+			Name:    "subgroup/no-spill",
+			Summary: "a trivial kernel spills nothing",
+			Module:  subgroup,
+		}, noSpill),
+	)
 }
 
-// controlSpill is the spill of a kernel that cannot fit any Intel GPU's registers.
-func controlSpill(t *check.T) int { return t.Use(t.Module(spill), "spill").Spill }
+func requiredSubgroupSize(t *check.T, size int) {
+	const items = 256
+	kernel := t.Kernel("see_size")
+	t.Require(kernel.RequiredSubgroupSize == size,
+		"the kernel requires subgroup size %d, and the driver says it requires %d", size, kernel.RequiredSubgroupSize)
+	t.Require(kernel.SubgroupSize == size,
+		"the kernel requires subgroup size %d, and the driver says it was compiled at %d", size, kernel.SubgroupSize)
 
-const deadSpillQuery = "the driver reports no spill even for a kernel with 256 live values"
+	seen := check.Output[uint32](t, items)
+	t.Launch("see_size", check.Items(items), seen)
+	check.Equal(t, seen, func(int) uint32 { return uint32(size) })
+}
+
+func spillReported(t *check.T) {
+	bytes := certainSpill(t)
+	if bytes == 0 && !stack.IsIntelGPU(t.Device.Properties) {
+		t.Skip(spillNeverReported)
+	}
+	t.Prefer(bytes > 0, spillNeverReported)
+	t.Notef("%d bytes per hardware thread at SIMD%d", bytes, t.Kernel("spill").SubgroupSize)
+}
+
+func noSpill(t *check.T, _ int) {
+	// A driver that always answers 0 would pass without showing anything.
+	if certainSpill(t) == 0 {
+		t.Skip(spillNeverReported)
+	}
+	bytes := t.Kernel("see_size").Spill
+	t.Require(bytes == 0, "a kernel with one live value spills %d bytes per hardware thread", bytes)
+}
+
+// certainSpill is the spill that the driver reports for a kernel that cannot fit any Intel GPU's registers.
+func certainSpill(t *check.T) int {
+	return t.Use(t.Module(spill), "spill").Spill
+}

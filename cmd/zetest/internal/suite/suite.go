@@ -8,11 +8,18 @@ import (
 	"zetest/kernels"
 )
 
-// The modules with no variants, and those whose variants a check picks. Each is kernels/NAME.cl.
+// The modules that several files use. Each is kernels/NAME.cl.
 const (
 	core     kernels.Module = "core"
 	spill    kernels.Module = "spill"
 	subgroup kernels.Module = "subgroup"
+)
+
+const (
+	wordBytes = 4 // a word is a uint32, which most kernels work on
+	kibibyte  = 1 << 10
+	mebibyte  = 1 << 20
+	gibibyte  = 1 << 30
 )
 
 // All returns every check, in the order of a run. The simplest things come first, so that the first
@@ -22,7 +29,9 @@ func All() []check.Check {
 		usmChecks(),
 		engineChecks(),
 		memoryAccessChecks(),
-		memoryCommandChecks(),
+		copyChecks(),
+		fillChecks(),
+		regionChecks(),
 		largeMemoryChecks(),
 		syncChecks(),
 		listChecks(),
@@ -35,32 +44,13 @@ func All() []check.Check {
 		subgroupPropertyChecks(),
 		blockChecks(),
 		rawSendChecks(),
-		contentionChecks(),
+		atomicChecks(),
 		genericAtomicChecks(),
-		knownDefectChecks(),
+		mathDefectChecks(),
 		floatChecks(),
 		integerChecks(),
+		conversionChecks(),
 		workloadChecks(),
 		multiDeviceChecks(),
 	)
-}
-
-// atEachSize makes a variant of c for each subgroup size, on that size's variant of its module.
-func atEachSize(c check.Check, run func(t *check.T, size int)) (variants []check.Check) {
-	for _, size := range check.SubgroupSizes {
-		v := c
-		v.Name, v.Module = c.Name+"/"+check.SIMD(size), c.Module.Variant(check.SIMD(size))
-		v.Needs = append(slices.Clone(c.Needs), check.SubgroupSize(size))
-		v.Run = func(t *check.T) { run(t, size) }
-		variants = append(variants, v)
-	}
-	return variants
-}
-
-// needing adds a need to each check.
-func needing(need check.Need, checks []check.Check) []check.Check {
-	for i := range checks {
-		checks[i].Needs = append(slices.Clone(checks[i].Needs), need)
-	}
-	return checks
 }

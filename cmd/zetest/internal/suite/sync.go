@@ -8,193 +8,262 @@ import (
 	"zetest/ze"
 )
 
-// Enough items that a command which starts too early overlaps the one before it.
+// syncItems is enough that a command which starts too early overlaps the one before it.
 const syncItems = 1 << 16
 
-// steps is a buffer under the advance kernel, and the answer that the host expects of it.
-type steps struct {
-	data *check.Buffer[uint32]
-	want []uint32
-}
-
-func newSteps(t *check.T, n int) *steps {
-	in := check.Random[uint32](t, n)
-	return &steps{check.Upload(t, in), in}
-}
-
-func (s *steps) advance(l check.List, addend uint32) {
-	advance(l, s.data, addend)
-	s.want = advanced(s.want, addend)
-}
-
-func (s *steps) verify(t *check.T) { check.Equal(t, s.data, check.At(s.want)) }
-
 func syncChecks() []check.Check {
-	return []check.Check{check.Check{
-		Name:    "sync/barrier",
-		Summary: "barriers order a fill, kernels and a copy",
-		Level:   check.Quick,
-		Module:  core,
-		Run: func(t *check.T) {
-			data, back := check.Output[uint32](t, syncItems), check.Blank[uint32](t, check.Host, syncItems)
-			start := uint32(t.Rand.IntN(256))
-			t.Do(func(l check.List) {
-				check.Try(l.Raw.Fill(data, []byte{byte(start)}))
-				for addend := range uint32(4) {
-					l.Barrier()
-					advance(l, data, addend)
-				}
-				l.Barrier()
-				l.Copy(back, data)
-			})
-			want := advanced([]uint32{start * 0x01010101}, 0, 1, 2, 3)[0]
-			check.Equal(t, back, func(int) uint32 { return want })
+	return []check.Check{
+		{
+			Name:    "sync/barrier",
+			Summary: "barriers order a fill, kernels and a copy",
+			Level:   check.Quick,
+			Module:  core,
+			Run:     barrierOrder,
 		},
-	}, check.Check{
-		Name:    "sync/event/in-list",
-		Summary: "events alone order the commands of one list",
-		Module:  core,
-		Run: func(t *check.T) {
-			s, events := newSteps(t, syncItems), t.Events(8, nil)
-			t.Do(func(l check.List) {
-				for i, e := range events {
-					s.advance(l.After(events[max(i-1, 0):i]...).Signal(e), uint32(i))
-				}
-			})
-			s.verify(t)
+		{
+			Name:    "sync/event/in-list",
+			Summary: "events alone order the commands of one list",
+			Module:  core,
+			Run:     eventsInList,
 		},
-	}, check.Check{
-		Name:    "sync/event/host-to-device",
-		Summary: "a list waits for an event that the host signals later",
-		Module:  core,
-		Run: func(t *check.T) {
-			in := check.Random[uint32](t, syncItems)
-			src, data := check.Blank[uint32](t, check.Host, syncItems), check.Output[uint32](t, syncItems)
-			gate, q := t.Events(1, nil)[0], t.Queue(nil)
-			l := q.List() // regular, since an append to an immediate list may block on the event
-			check.Try(l.Raw.WaitEvents(gate))
-			l.Copy(data, src)
+		{
+			Name:    "sync/event/host-to-device",
+			Summary: "a list waits for an event that the host signals later",
+			Module:  core,
+			Run:     eventFromHost,
+		},
+		{
+			Name:    "sync/event/device-to-host",
+			Summary: "once an event is signalled, the host sees the results",
+			Level:   check.Quick,
+			Module:  core,
+			Run:     eventToHost,
+		},
+		{
+			Name:    "sync/event/across-queues",
+			Summary: "events pass work from one compute queue to another",
+			Module:  core,
+			Run:     eventAcrossQueues,
+		},
+		{
+			Name:    "sync/event/across-engines",
+			Summary: "events pass work from a copy engine to a compute engine and back",
+			Needs:   []check.Need{check.CopyEngines.Need()},
+			Module:  core,
+			Run:     eventsAcrossEngines,
+		},
+		{
+			Name:    "sync/event/reset",
+			Summary: "an event serves again after a reset by the host or by a list",
+			Module:  core,
+			Run:     eventReset,
+		},
+		{
+			Name:    "sync/fence",
+			Summary: "a fence is signalled only by a submission, and once it is, the host sees the results",
+			Module:  core,
+			Run:     fenceWait,
+		},
+		{
+			Name:    "sync/queue-wait",
+			Summary: "once a wait on the queue returns, the host sees the results",
+			Module:  core,
+			Run:     queueWait,
+		},
+	}
+}
+
+func newEvent(t *check.T) *ze.Event {
+	return t.Events(1, nil)[0]
+}
+
+// signalled asks without waiting.
+func signalled(event *ze.Event) bool {
+	return !check.Pending(event.Wait(0))
+}
+
+func barrierOrder(t *check.T) {
+	const inEveryByte = 0x01010101
+	addends := []uint32{0, 1, 2, 3}
+	data := check.Output[uint32](t, syncItems)
+	back := check.Blank[uint32](t, check.Host, syncItems)
+	pattern := byte(t.Rand.IntN(256))
+	t.Do(func(l check.List) {
+		check.Try(l.Raw.Fill(data, []byte{pattern}))
+		for _, addend := range addends {
 			l.Barrier()
-			advance(l, data, 7)
-			q.Submit(l)
-			t.Expect(check.Pending(q.Fence.Wait(20*time.Millisecond)), "the list finished before the event that it waits for was signalled")
-			src.Set(in)
-			check.Try(gate.Signal())
-			q.Wait()
-			check.Equal(t, data, check.At(advanced(in, 7)))
-		},
-	}, check.Check{
-		Name:    "sync/event/device-to-host",
-		Summary: "once an event is signalled, the host sees the results",
-		Level:   check.Quick,
-		Module:  core,
-		Run: func(t *check.T) {
-			s, back := newSteps(t, syncItems), check.Blank[uint32](t, check.Host, syncItems)
-			done, q := t.Events(1, nil)[0], t.Queue(nil)
-			l := q.List()
-			s.advance(l, 7)
+			advance(l, data, addend)
+		}
+		l.Barrier()
+		l.Copy(back, data)
+	})
+
+	filled := uint32(pattern) * inEveryByte
+	want := advanced([]uint32{filled}, addends...)[0]
+	check.Equal(t, back, func(int) uint32 { return want })
+}
+
+func eventsInList(t *check.T) {
+	const steps = 8
+	buffer := newTracked(t, syncItems)
+	events := t.Events(steps, nil)
+	t.Do(func(l check.List) {
+		var previous []*ze.Event // the first step waits for nothing
+		for i, done := range events {
+			buffer.advance(l.After(previous...).Signal(done), uint32(i))
+			previous = []*ze.Event{done}
+		}
+	})
+	buffer.verify(t)
+}
+
+func eventFromHost(t *check.T) {
+	// A list that ignores the event has this long to give itself away.
+	const patience = 20 * time.Millisecond
+	in := check.Random[uint32](t, syncItems)
+	src := check.Blank[uint32](t, check.Host, syncItems)
+	data := check.Output[uint32](t, syncItems)
+	gate := newEvent(t)
+	q := t.Queue(nil)
+
+	l := q.List() // regular, since an append to an immediate list may block on the event
+	check.Try(l.Raw.WaitEvents(gate))
+	l.Copy(data, src)
+	l.Barrier()
+	advance(l, data, someAddend)
+	q.Submit(l)
+	waiting := check.Pending(q.Fence.Wait(patience))
+	t.Expect(waiting, "the list finished before the event that it waits for was signalled")
+
+	src.Set(in)
+	check.Try(gate.Signal())
+	q.Wait()
+	check.Equal(t, data, check.At(advanced(in, someAddend)))
+}
+
+func eventToHost(t *check.T) {
+	buffer := newTracked(t, syncItems)
+	back := check.Blank[uint32](t, check.Host, syncItems)
+	done := newEvent(t)
+	q := t.Queue(nil)
+
+	l := q.List()
+	buffer.advance(l, someAddend)
+	l.Barrier()
+	l.Signal(done).Copy(back, buffer.data)
+	t.Expect(!signalled(done), "the event was signalled before its list was submitted")
+
+	q.Submit(l)
+	check.Try(done.Wait(ze.Forever))
+	check.Equal(t, back, check.At(buffer.want)) // before the fence, which would flush caches too
+	q.Wait()
+}
+
+func eventAcrossQueues(t *check.T) {
+	const producerSteps = 4
+	engine := check.ComputeEngines.Of(t.Device)[0]
+	producer := queueOn(t, &engine)
+	consumer := t.Queue(&ze.QueueOptions{Engine: &engine, Index: engine.Queues - 1})
+	buffer := newTracked(t, syncItems)
+	handed := newEvent(t)
+
+	produce := producer.List()
+	consume := consumer.List()
+	for addend := range uint32(producerSteps) {
+		buffer.advance(produce, addend)
+		produce.Barrier()
+	}
+	check.Try(produce.Raw.SignalEvent(handed))
+	buffer.advance(consume.After(handed), otherAddend)
+
+	// The producer goes first: two queues may share one hardware queue, where the other order deadlocks.
+	producer.Submit(produce)
+	consumer.Submit(consume)
+	consumer.Wait()
+	producer.Wait()
+	buffer.verify(t)
+}
+
+func eventsAcrossEngines(t *check.T) {
+	copyEngine := check.CopyEngines.Of(t.Device)[0]
+	in := check.Random[uint32](t, syncItems)
+	src := check.Place(t, check.Host, in)
+	data := check.Output[uint32](t, syncItems)
+	back := check.Blank[uint32](t, check.Host, syncItems)
+
+	events := t.Events(2, nil)
+	uploaded := events[0]
+	computed := events[1]
+	uploader := queueOn(t, &copyEngine)
+	computer := t.Queue(nil)
+	downloader := queueOn(t, &copyEngine)
+
+	upload := uploader.List()
+	compute := computer.List()
+	download := downloader.List()
+	upload.Signal(uploaded).Copy(data, src)
+	advance(compute.After(uploaded).Signal(computed), data, someAddend)
+	download.After(computed).Copy(back, data)
+
+	uploader.Submit(upload)
+	computer.Submit(compute)
+	downloader.Submit(download)
+	uploader.Wait()
+	computer.Wait()
+	downloader.Wait()
+	check.Equal(t, back, check.At(advanced(in, someAddend)))
+}
+
+func eventReset(t *check.T) {
+	const (
+		byHost = "the host"
+		byList = "a list"
+	)
+	buffer := newTracked(t, syncItems)
+	event := newEvent(t)
+	for round, resetter := range []string{byHost, byList, byHost} {
+		t.Do(func(l check.List) {
+			buffer.advance(l.Signal(event), uint32(round))
+			buffer.advance(l.After(event), otherAddend)
+		})
+		t.Expect(signalled(event), "the event is not signalled after its kernel ran")
+
+		if resetter == byList {
+			t.Do(func(l check.List) { check.Try(l.Raw.ResetEvent(event)) })
+		} else {
+			check.Try(event.Reset())
+		}
+		t.Expect(!signalled(event), "the event is still signalled after a reset by %s", resetter)
+	}
+	buffer.verify(t)
+}
+
+func fenceWait(t *check.T) {
+	const submissions = 3
+	buffer := newTracked(t, syncItems)
+	back := check.Blank[uint32](t, check.Host, syncItems)
+	q := t.Queue(nil)
+	for round := range uint32(submissions) {
+		pending := check.Pending(q.Fence.Wait(0))
+		t.Expect(pending, "the fence is signalled before submission %d", round)
+		q.Do(func(l check.List) {
+			buffer.advance(l, round)
 			l.Barrier()
-			l.Signal(done).Copy(back, s.data)
-			t.Expect(check.Pending(done.Wait(0)), "the event was signalled before its list was submitted")
-			q.Submit(l)
-			check.Try(done.Wait(ze.Forever))
-			check.Equal(t, back, check.At(s.want)) // before the fence, which would flush caches too
-			q.Wait()
-		},
-	}, check.Check{
-		Name:    "sync/event/across-queues",
-		Summary: "events pass work from one compute queue to another",
-		Module:  core,
-		Run: func(t *check.T) {
-			engine := check.ComputeEngines.Of(t.Device)[0]
-			first, second := queueOn(t, &engine), t.Queue(&ze.QueueOptions{Engine: &engine, Index: engine.Queues - 1})
-			s, handed := newSteps(t, syncItems), t.Events(1, nil)[0]
-			a, b := first.List(), second.List()
-			for addend := range uint32(4) {
-				s.advance(a, addend)
-				a.Barrier()
-			}
-			check.Try(a.Raw.SignalEvent(handed))
-			s.advance(b.After(handed), 9)
-			// The producer goes first: two queues may share one hardware queue, where the other order deadlocks.
-			first.Submit(a)
-			second.Submit(b)
-			second.Wait()
-			first.Wait()
-			s.verify(t)
-		},
-	}, check.Check{
-		Name:    "sync/event/across-engines",
-		Summary: "events pass work from a copy engine to a compute engine and back",
-		Needs:   []check.Need{check.CopyEngines.Need()},
-		Module:  core,
-		Run: func(t *check.T) {
-			engine := check.CopyEngines.Of(t.Device)[0]
-			in := check.Random[uint32](t, syncItems)
-			src, data, back := check.Place(t, check.Host, in), check.Output[uint32](t, syncItems), check.Blank[uint32](t, check.Host, syncItems)
-			events := t.Events(2, nil)
-			queues := []*check.Queue{queueOn(t, &engine), t.Queue(nil), queueOn(t, &engine)}
-			lists := []check.List{queues[0].List(), queues[1].List(), queues[2].List()}
-			lists[0].Signal(events[0]).Copy(data, src)
-			advance(lists[1].After(events[0]).Signal(events[1]), data, 7)
-			lists[2].After(events[1]).Copy(back, data)
-			for i, q := range queues {
-				q.Submit(lists[i])
-			}
-			for _, q := range queues {
-				q.Wait()
-			}
-			check.Equal(t, back, check.At(advanced(in, 7)))
-		},
-	}, check.Check{
-		Name:    "sync/event/reset",
-		Summary: "an event serves again after a reset by the host or by a list",
-		Module:  core,
-		Run: func(t *check.T) {
-			s, e := newSteps(t, syncItems), t.Events(1, nil)[0]
-			for round, by := range []string{"the host", "a list", "the host"} {
-				t.Do(func(l check.List) {
-					s.advance(l.Signal(e), uint32(round))
-					s.advance(l.After(e), 9)
-				})
-				t.Expect(!check.Pending(e.Wait(0)), "the event is not signalled after its kernel ran")
-				if by == "a list" {
-					t.Do(func(l check.List) { check.Try(l.Raw.ResetEvent(e)) })
-				} else {
-					check.Try(e.Reset())
-				}
-				t.Expect(check.Pending(e.Wait(0)), "the event is still signalled after a reset by %s", by)
-			}
-			s.verify(t)
-		},
-	}, check.Check{
-		Name:    "sync/fence",
-		Summary: "a fence is signalled only by a submission, and once it is, the host sees the results",
-		Module:  core,
-		Run: func(t *check.T) {
-			s, back, q := newSteps(t, syncItems), check.Blank[uint32](t, check.Host, syncItems), t.Queue(nil)
-			for round := range uint32(3) {
-				t.Expect(check.Pending(q.Fence.Wait(0)), "the fence is signalled before submission %d", round)
-				q.Do(func(l check.List) {
-					s.advance(l, round)
-					l.Barrier()
-					l.Copy(back, s.data)
-				})
-				check.Equal(t, back.Named(fmt.Sprintf("submission %d", round)), check.At(s.want))
-			}
-		},
-	}, check.Check{
-		Name:    "sync/queue-wait",
-		Summary: "once a wait on the queue returns, the host sees the results",
-		Module:  core,
-		Run: func(t *check.T) {
-			s, back, q := newSteps(t, syncItems), check.Blank[uint32](t, check.Host, syncItems), t.Queue(nil)
-			l := q.List()
-			s.advance(l, 7)
-			l.Barrier()
-			l.Copy(back, s.data)
-			check.Try(q.Raw.Run(l.Raw))
-			check.Equal(t, back, check.At(s.want))
-		},
-	}}
+			l.Copy(back, buffer.data)
+		})
+		check.Equal(t, back.Named(fmt.Sprintf("submission %d", round)), check.At(buffer.want))
+	}
+}
+
+func queueWait(t *check.T) {
+	buffer := newTracked(t, syncItems)
+	back := check.Blank[uint32](t, check.Host, syncItems)
+	q := t.Queue(nil)
+
+	l := q.List()
+	buffer.advance(l, someAddend)
+	l.Barrier()
+	l.Copy(back, buffer.data)
+	check.Try(q.Raw.Run(l.Raw)) // the harness's own Run would wait on a fence
+	check.Equal(t, back, check.At(buffer.want))
 }
