@@ -25,13 +25,21 @@ type Benchmark struct {
 
 // All returns every benchmark, in the order of a run.
 func All() []Benchmark {
-	return slices.Concat(computeBenchmarks(), memoryBenchmarks(), transferBenchmarks(), latencyBenchmarks(), buildBenchmarks(), subgroupBenchmarks())
+	return slices.Concat(
+		computeBenchmarks(),
+		memoryBenchmarks(),
+		transferBenchmarks(),
+		latencyBenchmarks(),
+		buildBenchmarks(),
+		subgroupBenchmarks(),
+	)
 }
 
 // B is a benchmark running in one worker.
 type B struct {
 	*check.T
 	measurement
+	// budget is how long this worker may spend on samples.
 	budget time.Duration
 }
 
@@ -45,24 +53,46 @@ type measurement struct {
 }
 
 // rehearses says that the target's times mean nothing, so a benchmark runs once and small.
-func (b *B) rehearses() bool { return b.Target.Dry() || b.Target.Sim() }
+func (b *B) rehearses() bool {
+	return b.Target.Dry() || b.Target.Sim()
+}
 
-// mostSamples stops a very cheap sample early, which keeps reports small.
-func (b *B) mostSamples() int { return max(50, int(b.budget/(5*time.Millisecond))) }
-
-// sample warms up, and then collects figures from one until the budget is spent.
-func (b *B) sample(one func() float64) {
-	one()
+// sample warms up, and then collects figures from take until the budget is spent. It always collects one.
+func (b *B) sample(take func() float64) {
+	take()
 	if b.rehearses() {
 		b.budget = 0
 	}
-	for start := time.Now(); len(b.Samples) == 0 || len(b.Samples) < b.mostSamples() && time.Since(start) < b.budget; {
-		b.Samples = append(b.Samples, one())
+	start := time.Now()
+	for len(b.Samples) == 0 || b.wantsMoreSamples(start) {
+		b.Samples = append(b.Samples, take())
 	}
 }
 
-// pace is how long one sample should take: far above the clocks' grain, and far below a hang check.
-func (b *B) pace() time.Duration { return min(max(b.budget/8, time.Millisecond), 25*time.Millisecond) }
+// wantsMoreSamples stops a very cheap sample before the budget is spent, which keeps reports small.
+func (b *B) wantsMoreSamples(start time.Time) bool {
+	const (
+		alwaysAllowed   = 50
+		budgetPerSample = 5 * time.Millisecond
+	)
+	allowed := max(alwaysAllowed, int(b.budget/budgetPerSample))
+	return len(b.Samples) < allowed && time.Since(start) < b.budget
+}
+
+// pace is how long one sample should take.
+func (b *B) pace() time.Duration {
+	const (
+		samplesWanted = 8
+		shortest      = time.Millisecond      // far above the clocks' grain
+		longest       = 25 * time.Millisecond // far below a hang check
+	)
+	return clamp(b.budget/samplesWanted, shortest, longest)
+}
+
+// clamp gives way to most where the limits cross.
+func clamp[N int | time.Duration](value, least, most N) N {
+	return min(max(value, least), most)
+}
 
 // timed is how long f takes on the host.
 func timed(f func()) time.Duration {
@@ -71,5 +101,7 @@ func timed(f func()) time.Duration {
 	return time.Since(start)
 }
 
-// giga is a count per second, in units of 10^9.
-func giga(count float64, elapsed time.Duration) float64 { return count / float64(max(elapsed, 1)) }
+// gigaPerSecond is a rate in units of 10^9 a second, which is the same as a count per nanosecond.
+func gigaPerSecond(count float64, elapsed time.Duration) float64 {
+	return count / float64(max(elapsed, time.Nanosecond))
+}

@@ -11,81 +11,124 @@ import (
 
 const latencyModule kernels.Module = "latency"
 
-var one = ze.Dim{X: 1}
+// batchLaunches is how many launches go in one list, where a benchmark times many together.
+const batchLaunches = 256
+
+// single is both the size of a group and the number of groups in each launch here.
+var single = ze.Dim{X: 1}
 
 func latencyBenchmarks() []Benchmark {
-	const us = report.Microseconds
 	return []Benchmark{
-		{Name: "latency/launch/regular", Summary: "from submitting a recorded launch to seeing its fence", Unit: us, run: launchRegular},
-		{Name: "latency/launch/immediate", Summary: "from appending a launch to an immediate list to seeing its event", Unit: us, run: launchImmediate},
-		{Name: "latency/launch-rate", Summary: "independent launches, back to back in one list", Unit: report.LaunchesPerSecond, run: launchRate},
-		{Name: "latency/event", Summary: "from the host signalling an event to seeing the one that a waiting list signals back", Unit: us, run: eventRoundTrip},
-		{Name: "latency/append/1-argument", Summary: "the host's cost of setting an argument and appending a launch", Unit: us, run: func(b *B) { appendCost(b, "count", 0) }},
-		{Name: "latency/append/16-arguments", Summary: "the same with 16 arguments", Unit: us, run: func(b *B) { appendCost(b, "count_by", 15) }},
-		{Name: "latency/allocate/host", Summary: "allocating and freeing 1 MiB of host memory", Unit: us, run: allocation(ze.AllocHost[uint32])},
-		{Name: "latency/allocate/device", Summary: "the same for device memory", Unit: us, run: allocation(ze.AllocDevice[uint32])},
-		{Name: "latency/allocate/shared", Summary: "the same for shared memory", Unit: us, needs: []check.Need{check.SharedMemory}, run: allocation(ze.AllocShared[uint32])},
+		{
+			Name:    "latency/launch/regular",
+			Summary: "from submitting a recorded launch to seeing its fence",
+			Unit:    report.Microseconds,
+			run:     launchRegular,
+		},
+		{
+			Name:    "latency/launch/immediate",
+			Summary: "from appending a launch to an immediate list to seeing its event",
+			Unit:    report.Microseconds,
+			run:     launchImmediate,
+		},
+		{
+			Name:    "latency/launch-rate",
+			Summary: "independent launches, back to back in one list",
+			Unit:    report.LaunchesPerSecond,
+			run:     launchRate,
+		},
+		{
+			Name:    "latency/event",
+			Summary: "from the host signalling an event to seeing the one that a waiting list signals back",
+			Unit:    report.Microseconds,
+			run:     eventRoundTrip,
+		},
+		{
+			Name:    "latency/append/1-argument",
+			Summary: "the host's cost of setting an argument and appending a launch",
+			Unit:    report.Microseconds,
+			run:     func(b *B) { appendCost(b, countKernel) },
+		},
+		{
+			Name:    "latency/append/16-arguments",
+			Summary: "the same with 16 arguments",
+			Unit:    report.Microseconds,
+			run:     func(b *B) { appendCost(b, countByKernel) },
+		},
+		{
+			Name:    "latency/allocate/host",
+			Summary: "allocating and freeing 1 MiB of host memory",
+			Unit:    report.Microseconds,
+			run:     func(b *B) { allocationCost(b, ze.AllocHost[uint32]) },
+		},
+		{
+			Name:    "latency/allocate/device",
+			Summary: "the same for device memory",
+			Unit:    report.Microseconds,
+			run:     func(b *B) { allocationCost(b, ze.AllocDevice[uint32]) },
+		},
+		{
+			Name:    "latency/allocate/shared",
+			Summary: "the same for shared memory",
+			Unit:    report.Microseconds,
+			needs:   []check.Need{check.SharedMemory},
+			run:     func(b *B) { allocationCost(b, ze.AllocShared[uint32]) },
+		},
 	}
 }
 
-// sampleMicroseconds takes each sample as the mean of as many calls as fill the pace.
+// sampleMicroseconds takes each sample as the mean of as many calls as fill the pace. op returns its own time.
 func (b *B) sampleMicroseconds(op func() time.Duration) {
+	const microsecondsPerSecond = 1e6
 	b.sample(func() float64 {
-		var total time.Duration
-		calls := 0
-		for start := time.Now(); calls == 0 || !b.rehearses() && time.Since(start) < b.pace(); calls++ {
+		start := time.Now()
+		total := op()
+		calls := 1
+		for !b.rehearses() && time.Since(start) < b.pace() {
 			total += op()
+			calls++
 		}
-		return total.Seconds() * 1e6 / float64(calls)
+		return total.Seconds() * microsecondsPerSecond / float64(calls)
 	})
 }
+
+// countingKernel is a kernel of kernels/latency.cl, which proves that it ran by adding to a counter.
+type countingKernel struct {
+	name string
+	// addends is how many arguments follow the counter. With none, the kernel adds 1.
+	addends int
+}
+
+var (
+	countKernel   = countingKernel{name: "count"}
+	countByKernel = countingKernel{name: "count_by", addends: 15}
+)
 
 // counters are zeroed cells for a counting kernel, one for each launch that may run at once.
 type counters struct {
 	*check.Buffer[uint32]
-	kernel *ze.Kernel
-	want   uint32
+	kernel  *ze.Kernel
+	addends int
+	want    uint32 // what every cell should hold by now
 }
 
-func (b *B) counters(kernel string, n int) *counters {
-	c := &counters{Buffer: check.Upload(b.T, make([]uint32, n)), kernel: b.Use(b.Module(latencyModule), kernel)}
-	check.Try(c.kernel.SetGroupSize(one))
+func newCounters(b *B, kernel countingKernel, cells int) *counters {
+	c := &counters{
+		Buffer:  check.Upload(b.T, make([]uint32, cells)),
+		kernel:  b.Use(b.Module(latencyModule), kernel.name),
+		addends: kernel.addends,
+	}
+	check.Try(c.kernel.SetGroupSize(single))
 	return c
 }
 
-func (c *counters) verify(b *B) { check.Equal(b.T, c.Buffer, func(int) uint32 { return c.want }) }
-
-func launchRegular(b *B) {
-	c, q := b.counters("count", 1), b.Queue(nil)
-	l := q.List()
-	check.Try(l.Raw.Launch(c.kernel, one, c))
-	b.sampleMicroseconds(func() time.Duration {
-		c.want++
-		return timed(func() { q.Run(l) })
-	})
-	c.verify(b)
-}
-
-func launchImmediate(b *B) {
-	c, l, done := b.counters("count", 1), b.Immediate(nil), b.Events(1, nil)[0]
-	b.sampleMicroseconds(func() time.Duration {
-		c.want++
-		check.Try(done.Reset())
-		return timed(func() {
-			check.Try(l.Raw.Signaling(done).Launch(c.kernel, one, c))
-			check.Try(done.Wait(ze.Forever))
-		})
-	})
-	c.verify(b)
-}
-
-const batch = 256
-
-// batchOf returns the arguments of a batch of launches, each with its own counter.
-func (c *counters) batchOf(values int) (launches [][]ze.Arg) {
-	for i := range batch {
-		args := []ze.Arg{c.Part("", i, i+1).Span()}
-		for range values {
+// batch returns the arguments of a launch for each cell. Every addend is 1.
+func (c *counters) batch() [][]ze.Arg {
+	var launches [][]ze.Arg
+	for i := range c.Len() {
+		cell := c.Part("", i, i+1)
+		args := []ze.Arg{cell.Span()}
+		for range c.addends {
 			args = append(args, ze.Value[uint32](1))
 		}
 		launches = append(launches, args)
@@ -93,43 +136,88 @@ func (c *counters) batchOf(values int) (launches [][]ze.Arg) {
 	return launches
 }
 
+// record appends the launches through package ze itself, so that the harness adds nothing to their time.
 func (c *counters) record(l check.List, launches [][]ze.Arg) {
 	for _, args := range launches {
-		check.Try(l.Raw.Launch(c.kernel, one, args...))
+		check.Try(l.Raw.Launch(c.kernel, single, args...))
 	}
 }
 
-func launchRate(b *B) {
-	c, q := b.counters("count", batch), b.Queue(nil)
-	l := q.List()
-	c.record(l, c.batchOf(0))
-	b.sample(func() float64 {
-		c.want++
-		return batch / timed(func() { q.Run(l) }).Seconds()
-	})
-	c.verify(b)
+func (c *counters) verify(b *B) {
+	check.Equal(b.T, c.Buffer, func(int) uint32 { return c.want })
 }
 
-func appendCost(b *B, kernel string, values int) {
-	c, q := b.counters(kernel, batch), b.Queue(nil)
-	l, launches := q.List(), c.batchOf(values)
+func launchRegular(b *B) {
+	counter := newCounters(b, countKernel, 1)
+	q := b.Queue(nil)
+	l := q.List()
+	check.Try(l.Raw.Launch(counter.kernel, single, counter))
+	b.sampleMicroseconds(func() time.Duration {
+		counter.want++
+		return timed(func() { q.Run(l) })
+	})
+	counter.verify(b)
+}
+
+func launchImmediate(b *B) {
+	counter := newCounters(b, countKernel, 1)
+	l := b.Immediate(nil)
+	done := b.Events(1, nil)[0]
+	b.sampleMicroseconds(func() time.Duration {
+		counter.want++
+		check.Try(done.Reset())
+		return timed(func() {
+			check.Try(l.Raw.Signaling(done).Launch(counter.kernel, single, counter))
+			check.Try(done.Wait(ze.Forever))
+		})
+	})
+	counter.verify(b)
+}
+
+func launchRate(b *B) {
+	cells := newCounters(b, countKernel, batchLaunches)
+	q := b.Queue(nil)
+	l := q.List()
+	cells.record(l, cells.batch())
+	b.sample(func() float64 {
+		cells.want++
+		elapsed := timed(func() { q.Run(l) })
+		return batchLaunches / elapsed.Seconds()
+	})
+	cells.verify(b)
+}
+
+func appendCost(b *B, kernel countingKernel) {
+	cells := newCounters(b, kernel, batchLaunches)
+	q := b.Queue(nil)
+	l := q.List()
+	launches := cells.batch()
 	b.sampleMicroseconds(func() time.Duration {
 		check.Try(l.Raw.Reset())
-		return timed(func() { c.record(l, launches) }) / batch
+		elapsed := timed(func() { cells.record(l, launches) })
+		return elapsed / batchLaunches
 	})
+
+	// Only the last batch runs, to show that what was appended is real.
 	q.Run(l)
-	c.want = uint32(max(values, 1))
-	c.verify(b)
+	cells.want = uint32(max(kernel.addends, 1))
+	cells.verify(b)
 }
 
 func eventRoundTrip(b *B) {
-	events, q := b.Events(2, nil), b.Queue(nil)
-	ping, pong, l := events[0], events[1], q.List()
+	// The list must not answer within this time, which also lets the device reach its wait.
+	const settle = 200 * time.Microsecond
+	events := b.Events(2, nil)
+	ping := events[0]
+	pong := events[1]
+	q := b.Queue(nil)
+	l := q.List()
 	l.After(ping).Signal(pong).Barrier()
+
 	b.sampleMicroseconds(func() time.Duration {
 		q.Submit(l)
-		// This also gives the device time to reach its wait.
-		b.Expect(check.Pending(pong.Wait(200*time.Microsecond)), "the list answered before the host had signalled")
+		waiting := check.Pending(pong.Wait(settle))
+		b.Expect(waiting, "the list answered before the host had signalled")
 		elapsed := timed(func() {
 			check.Try(ping.Signal())
 			check.Try(pong.Wait(ze.Forever))
@@ -141,25 +229,31 @@ func eventRoundTrip(b *B) {
 	})
 }
 
+// closableMemory is what the buffers of all three allocators have in common.
 type closableMemory interface {
 	ze.Memory
 	Close() error
 }
 
-func allocation[M closableMemory](alloc func(*ze.Context, int, *ze.AllocOptions) (M, error)) func(*B) {
-	return func(b *B) {
-		const n = mebibyte / 4
-		b.sampleMicroseconds(func() time.Duration {
-			return timed(func() { check.Try(check.Must(alloc(b.Context, n, nil)).Close()) })
+func allocationCost[M closableMemory](b *B, allocate func(*ze.Context, int, *ze.AllocOptions) (M, error)) {
+	const words = mebibyte / wordBytes
+	b.sampleMicroseconds(func() time.Duration {
+		return timed(func() {
+			memory := check.Must(allocate(b.Context, words, nil))
+			check.Try(memory.Close())
 		})
-		// After all that churn, the allocator must still give memory that works.
-		last, in := check.Own(b.T, check.Must(alloc(b.Context, n, nil))), check.Random[uint32](b.T, n)
-		src, back := check.Upload(b.T, in), check.Output[uint32](b.T, n)
-		b.Do(func(l check.List) {
-			l.Copy(last, src)
-			l.Barrier()
-			l.Copy(back, last)
-		})
-		check.Equal(b.T, back, check.At(in))
-	}
+	})
+
+	// After all that churn, the allocator must still give memory that works.
+	last := check.Must(allocate(b.Context, words, nil))
+	check.Own(b.T, last)
+	in := check.Random[uint32](b.T, words)
+	src := check.Upload(b.T, in)
+	back := check.Output[uint32](b.T, words)
+	b.Do(func(l check.List) {
+		l.Copy(last, src)
+		l.Barrier()
+		l.Copy(back, last)
+	})
+	check.Equal(b.T, back, check.At(in))
 }

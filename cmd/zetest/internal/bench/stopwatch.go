@@ -13,13 +13,18 @@ type stopwatch struct {
 	queue *check.Queue
 	event *ze.Event
 	clocks
-	repeatLast func()
+	repeatLast func() // launches again what was launched last
 }
 
 func (b *B) stopwatch() *stopwatch {
-	return &stopwatch{b: b, queue: b.Queue(nil), event: b.Events(1, &ze.EventOptions{Timestamps: true})[0]}
+	return &stopwatch{
+		b:     b,
+		queue: b.Queue(nil),
+		event: b.Events(1, &ze.EventOptions{Timestamps: true})[0],
+	}
 }
 
+// launch runs a kernel, and returns its time on the device. In a rehearsal every launch seems to take the pace.
 func (s *stopwatch) launch(kernel string, grid check.Grid, args ...ze.Arg) time.Duration {
 	s.repeatLast = func() { s.launch(kernel, grid, args...) }
 	l := s.queue.List()
@@ -30,11 +35,13 @@ func (s *stopwatch) launch(kernel string, grid check.Grid, args ...ze.Arg) time.
 		check.Try(s.event.Reset())
 		return s.b.pace()
 	}
+
 	stamp := check.Must(s.event.Timestamp())
 	check.Try(s.event.Reset())
 	device := s.b.Device.Timer.Kernel(stamp.Start, stamp.End)
 	if device <= 0 || check.Exceeds(device, host) {
-		s.b.Fatalf("the device's timestamps cannot be right: they give %v for a launch that took %v on the host", device, host)
+		s.b.Fatalf("the device's timestamps cannot be right: they give %v for a launch that took %v on the host",
+			device, host)
 	}
 	s.record(device, host)
 	return device
@@ -42,8 +49,11 @@ func (s *stopwatch) launch(kernel string, grid check.Grid, args ...ze.Arg) time.
 
 // verify fails a figure from a timer that runs slow, which would flatter the device.
 func (s *stopwatch) verify() {
-	if s.staysSlow(time.Second, s.repeatLast) {
-		s.b.Failf("the device's timer is slow, or the machine is very busy: timestamps never account for more than %.0f%% of the host's time", 100*s.closest)
+	const patience = time.Second
+	if s.staysSlow(patience, s.repeatLast) {
+		percent := 100 * s.closest
+		s.b.Failf("the device's timer is slow, or the machine is very busy: "+
+			"timestamps never account for more than %.0f%% of the host's time", percent)
 	}
 }
 
@@ -51,22 +61,29 @@ func (s *stopwatch) verify() {
 type clocks struct {
 	// closest is the largest share of the host's time that the timestamps have accounted for.
 	closest float64
+	// longest is the most that any launch took by its timestamps.
 	longest time.Duration
 }
 
+// record takes in the time of one launch by each clock.
 func (c *clocks) record(device, host time.Duration) {
-	c.closest, c.longest = max(c.closest, float64(device)/float64(host)), max(c.longest, device)
+	share := float64(device) / float64(host)
+	c.closest = max(c.closest, share)
+	c.longest = max(c.longest, device)
 }
 
 func (c *clocks) looksSlow() bool {
-	// Below this, the cost of a submission can be most of the host's time.
-	const longEnough = 500 * time.Microsecond
-	return c.longest > longEnough && c.closest < 0.25
+	const (
+		longEnough = 500 * time.Microsecond // below this, the cost of a submission can be most of the host's time
+		leastShare = 0.25
+	)
+	return c.longest > longEnough && c.closest < leastShare
 }
 
 // staysSlow records more launches while in doubt: a slow timer shows in every one, and a busy host only in some.
 func (c *clocks) staysSlow(patience time.Duration, launch func()) bool {
-	for start := time.Now(); c.looksSlow() && time.Since(start) < patience; {
+	start := time.Now()
+	for c.looksSlow() && time.Since(start) < patience {
 		launch()
 	}
 	return c.looksSlow()

@@ -10,14 +10,16 @@ func TestBusyHostIsNotASlowTimer(t *testing.T) {
 	var c clocks
 	launches := 0
 	launch := func() {
+		launches++
 		host := 1100 * time.Microsecond
-		if launches++; launches <= late {
+		if launches <= late {
 			host = 10 * time.Millisecond
 		}
 		c.record(time.Millisecond, host)
 	}
 	launch()
-	if slow := c.staysSlow(time.Minute, launch); slow || launches != late+1 {
+	slow := c.staysSlow(time.Minute, launch)
+	if slow || launches != late+1 {
 		t.Errorf("slow is %v after %d launches, of which %d were late", slow, launches, late)
 	}
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -11,60 +10,102 @@ type tuning struct {
 	Width    int // of the vectors
 	Chains   int // independent ones, in a compute kernel
 	Run      int // vectors in a row for each item, in a memory kernel
-	Group    int
-	Subgroup int
+	Group    int // items in a group
+	Subgroup int // the size that the kernel requires
 	// Work sizes a launch to the pace, in the kernel's own measure.
 	Work int
 }
 
 func (t tuning) String() string {
-	var parts []string
-	for _, part := range []struct {
+	fields := []struct {
 		format string
 		value  int
-	}{{"width %d", t.Width}, {"%d chains", t.Chains}, {"runs of %d", t.Run}, {"groups of %d", t.Group}, {"SIMD%d", t.Subgroup}} {
-		if part.value != 0 {
-			parts = append(parts, fmt.Sprintf(part.format, part.value))
+	}{
+		{"width %d", t.Width},
+		{"%d chains", t.Chains},
+		{"runs of %d", t.Run},
+		{"groups of %d", t.Group},
+		{"SIMD%d", t.Subgroup},
+	}
+	var parts []string
+	for _, field := range fields {
+		if field.value != 0 {
+			parts = append(parts, fmt.Sprintf(field.format, field.value))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-// tune sets b.Tuning, unless an earlier worker has. Each stage varies the best so
-// far; rate tries a candidate, may set its Work, and gives 0 for one that cannot run.
-func (b *B) tune(start tuning, rate func(*tuning) float64, stages ...func(best tuning) []tuning) {
-	if b.Tuning == (tuning{}) {
-		bestRate := rate(&start)
-		best := start
-		for _, stage := range stages {
-			for _, candidate := range stage(best) {
-				if r := rate(&candidate); r > bestRate {
-					best, bestRate = candidate, r
-				}
-			}
-		}
-		b.Tuning = best
+// rater tries a candidate, may set its Work, and says how fast it is.
+type rater func(candidate *tuning) float64
+
+// The rates that a rater gives without timing anything.
+const (
+	cannotRun = 0
+	// On a simulated GPU no form is faster than another, so a rater verifies each instead.
+	simulatedRate = 1
+)
+
+// stage is one step of the search: it proposes variations on the best tuning so far.
+type stage func(best tuning) []tuning
+
+// tuned reports whether there is a tuning yet, from this worker's search or from an earlier worker's.
+func (b *B) tuned() bool {
+	return b.Tuning != tuning{}
+}
+
+// tune sets b.Tuning to the winner of a search, unless an earlier worker has.
+func (b *B) tune(start tuning, rate rater, stages ...stage) {
+	if !b.tuned() {
+		b.Tuning = search(start, rate, stages)
 	}
 	b.Winner = b.Tuning.String()
 }
 
-// vary is the stage that tries other values of one field.
-func vary(field func(*tuning) *int, values ...int) func(tuning) []tuning {
-	return func(best tuning) (candidates []tuning) {
-		for _, value := range values {
-			if candidate := best; *field(&candidate) != value {
-				*field(&candidate) = value
-				candidates = append(candidates, candidate)
+func search(start tuning, rate rater, stages []stage) tuning {
+	best := start
+	bestRate := rate(&best)
+	for _, propose := range stages {
+		for _, candidate := range propose(best) {
+			candidateRate := rate(&candidate)
+			if candidateRate > bestRate {
+				best = candidate
+				bestRate = candidateRate
 			}
+		}
+	}
+	return best
+}
+
+// vary is the stage that tries other values of one field.
+func vary(field func(*tuning) *int, values ...int) stage {
+	return func(best tuning) []tuning {
+		var candidates []tuning
+		for _, value := range values {
+			if value == *field(&best) {
+				continue
+			}
+			candidate := best
+			*field(&candidate) = value
+			candidates = append(candidates, candidate)
 		}
 		return candidates
 	}
 }
 
-func group(t *tuning) *int { return &t.Group }
+// These name a field for vary.
+
+func widthField(t *tuning) *int    { return &t.Width }
+func runField(t *tuning) *int      { return &t.Run }
+func groupField(t *tuning) *int    { return &t.Group }
+func subgroupField(t *tuning) *int { return &t.Subgroup }
 
 // fits reports whether the kernel can be launched in groups of this size.
-func (b *B) fits(kernel string, size int) bool { return size <= b.LargestGroup(kernel) }
+func (b *B) fits(kernel string, size int) bool {
+	return size <= b.LargestGroup(kernel)
+}
 
 // bestOf is the best of a few tries, since noise only ever slows a launch.
-func bestOf(rate func() float64) float64 { return slices.Max([]float64{rate(), rate(), rate()}) }
+func bestOf(rate func() float64) float64 {
+	return max(rate(), rate(), rate())
+}
