@@ -8,12 +8,13 @@ import (
 	"math/big"
 )
 
-// Enough for a fused multiply-add of doubles of like size to be exact.
+// precision, in bits, is enough for a fused multiply-add of doubles of like size to be exact.
 const precision = 128
 
 // Number is a real number.
 type Number struct{ f *big.Float }
 
+// blank is a zero of the package's precision, to receive a result.
 func blank() *big.Float { return new(big.Float).SetPrec(precision) }
 
 // Of takes a finite value.
@@ -43,42 +44,68 @@ func (x Number) Abs() Number { return Number{blank().Abs(x.f)} }
 // Sqrt is the square root.
 func (x Number) Sqrt() Number { return Number{blank().Sqrt(x.f)} }
 
-// series sums terms, each the last times factor(n), until they vanish. It suits arguments below about 10.
-func series(term Number, factor func(n float64) Number) Number {
-	sum := term
-	for n := 1.0; term.f.Sign() != 0 && term.f.MantExp(nil) > -100; n++ {
+// series sums terms until they vanish, where term n is the one before it times factor(n).
+// It suits arguments below about 10.
+func series(first Number, factor func(n float64) Number) Number {
+	term := first
+	sum := first
+	for n := 1.0; !term.negligible(); n++ {
 		term = term.Mul(factor(n))
 		sum = sum.Add(term)
 	}
 	return sum
 }
 
+// negligible reports whether x is far too small to matter to a float64 result near 1.
+func (x Number) negligible() bool {
+	const negligibleExponent = -100
+	return x.f.Sign() == 0 || x.exponent() <= negligibleExponent
+}
+
+// exponent is the e for which |x| is at least 2^(e-1) and less than 2^e.
+func (x Number) exponent() int { return x.f.MantExp(nil) }
+
 // Exp is e to the power x.
-func (x Number) Exp() Number { return series(Of(1), func(n float64) Number { return x.Div(Of(n)) }) }
+func (x Number) Exp() Number {
+	// 1 + x + x²/2! + x³/3! + ...
+	return series(Of(1), func(n float64) Number { return x.Div(Of(n)) })
+}
 
 // Sin is the sine.
 func (x Number) Sin() Number {
+	// x - x³/3! + x⁵/5! - ...
 	square := x.Mul(x)
-	return series(x, func(n float64) Number { return square.Div(Of(-2 * n * (2*n + 1))) })
+	return series(x, func(n float64) Number {
+		power := 2*n + 1
+		return square.Div(Of(-power * (power - 1)))
+	})
 }
 
 // Cos is the cosine.
 func (x Number) Cos() Number {
+	// 1 - x²/2! + x⁴/4! - ...
 	square := x.Mul(x)
-	return series(Of(1), func(n float64) Number { return square.Div(Of(-2 * n * (2*n - 1))) })
+	return series(Of(1), func(n float64) Number {
+		power := 2 * n
+		return square.Div(Of(-power * (power - 1)))
+	})
 }
 
 // Log is the natural logarithm: one step of Halley's method triples the digits of the float64 one.
 func (x Number) Log() Number {
-	y := Of(math.Log(x.Float64()))
-	e := y.Exp()
-	return y.Add(Of(2).Mul(x.Sub(e)).Div(x.Add(e)))
+	guess := Of(math.Log(x.Float64()))
+	reached := guess.Exp()
+	miss := x.Sub(reached)
+	correction := Of(2).Mul(miss).Div(x.Add(reached))
+	return guess.Add(correction)
 }
 
 // Tanh is the hyperbolic tangent.
 func (x Number) Tanh() Number {
-	e := x.Add(x).Exp()
-	return e.Sub(Of(1)).Div(e.Add(Of(1)))
+	exp2x := x.Add(x).Exp()
+	numerator := exp2x.Sub(Of(1))
+	denominator := exp2x.Add(Of(1))
+	return numerator.Div(denominator)
 }
 
 // Pow is x, which is positive, to the power y.
@@ -89,5 +116,7 @@ func (x Number) ULPs(got float64, significantBits int) float64 {
 	if math.IsNaN(got) || math.IsInf(got, 0) {
 		return math.Inf(1)
 	}
-	return math.Ldexp(Of(got).Sub(x).Abs().Float64(), significantBits-x.f.MantExp(nil))
+	distance := Of(got).Sub(x).Abs()
+	lastPlace := x.exponent() - significantBits // as a power of two
+	return math.Ldexp(distance.Float64(), -lastPlace)
 }

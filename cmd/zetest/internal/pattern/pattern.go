@@ -13,13 +13,15 @@ import (
 type List []string
 
 // Check refuses a pattern that matches none of the names, since a typing error must not pass for a green run.
+// The error calls what is named by the noun, such as "benchmark".
 func (l List) Check(names []string, noun string) error {
-	for _, p := range l {
-		if _, err := path.Match(p, ""); err != nil {
-			return fmt.Errorf("%q is not a valid glob", p)
+	for _, pattern := range l {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q is not a valid glob", pattern)
 		}
-		if !slices.ContainsFunc(names, List{p}.Matches) {
-			return fmt.Errorf("%q matches no %s; zetest list shows them all", p, noun)
+		used := slices.ContainsFunc(names, func(name string) bool { return matches(pattern, name) })
+		if !used {
+			return fmt.Errorf("%q matches no %s; zetest list shows them all", pattern, noun)
 		}
 	}
 	return nil
@@ -27,12 +29,19 @@ func (l List) Check(names []string, noun string) error {
 
 // Matches reports whether any pattern matches the name, or a group that holds it.
 func (l List) Matches(name string) bool {
-	// path.Match stops * at a slash, so both sides get another separator.
-	flat := func(s string) string { return strings.ReplaceAll(s, "/", " ") }
-	return slices.ContainsFunc(l, func(p string) bool {
-		p = flat(strings.TrimSuffix(p, "/"))
-		whole, _ := path.Match(p, flat(name))
-		group, _ := path.Match(p+" *", flat(name))
-		return whole || group
-	})
+	return slices.ContainsFunc(l, func(pattern string) bool { return matches(pattern, name) })
+}
+
+func matches(pattern, name string) bool {
+	pattern = strings.TrimSuffix(pattern, "/")
+	return glob(pattern, name) || glob(pattern+"/*", name)
+}
+
+// glob is path.Match with a * that passes slashes. A malformed pattern matches nothing.
+func glob(pattern, name string) bool {
+	const separator = " " // no name has one
+	pattern = strings.ReplaceAll(pattern, "/", separator)
+	name = strings.ReplaceAll(name, "/", separator)
+	matched, _ := path.Match(pattern, name)
+	return matched
 }
