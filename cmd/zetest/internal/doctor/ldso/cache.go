@@ -3,71 +3,78 @@ package ldso
 import (
 	"bytes"
 	"encoding/binary"
-	"path"
 	"strings"
-
-	"zetest/cmd/zetest/internal/doctor/rootfs"
 )
+
+const cacheMagic = "glibc-ld.so.cache1.1"
+
+// cacheHeader starts the table in ld.so.cache. The entries follow it.
+type cacheHeader struct {
+	Magic   [len(cacheMagic)]byte
+	Entries uint32
+	_       [24]byte
+}
+
+// cacheEntry is one library in the table. Its offsets lead to strings, and count from the start of the header.
+type cacheEntry struct {
+	_            uint32 // flags
+	SonameOffset uint32
+	PathOffset   uint32
+	_            uint32 // the least version of the kernel
+	// HardwareCaps is not 0 in a build for particular CPUs.
+	HardwareCaps uint64
+}
 
 // parseCache maps each soname in glibc's ld.so.cache to its paths, best first.
 // It returns nil for anything else.
 func parseCache(data []byte) map[string][]string {
-	const (
-		magic      = "glibc-ld.so.cache1.1"
-		headerSize = 48
-		entrySize  = 24
-	)
 	// Before glibc 2.32, a table in an older format comes first.
-	start := bytes.Index(data, []byte(magic))
-	if start < 0 || len(data)-start < headerSize {
+	start := bytes.Index(data, []byte(cacheMagic))
+	if start < 0 {
 		return nil
 	}
 	data = data[start:]
-	order := binary.LittleEndian
-	count := int(order.Uint32(data[len(magic):]))
-	if count > (len(data)-headerSize)/entrySize {
+	entries, ok := decodeEntries(data)
+	if !ok {
 		return nil
 	}
-	all := string(data)
-	text := func(offset []byte) string {
-		s := all[min(int(order.Uint32(offset)), len(all)):]
-		s, _, _ = strings.Cut(s[:min(len(s), 1024)], "\x00")
-		return s
-	}
+
+	table := string(data)
 	cache := map[string][]string{}
-	for i := range count {
-		entry := data[headerSize+i*entrySize:]
-		if order.Uint64(entry[16:]) == 0 { // leave out builds for particular CPUs
-			name := text(entry[4:])
-			cache[name] = append(cache[name], text(entry[8:]))
+	for _, entry := range entries {
+		if entry.HardwareCaps != 0 {
+			continue
 		}
+		soname := stringAt(table, entry.SonameOffset)
+		cache[soname] = append(cache[soname], stringAt(table, entry.PathOffset))
 	}
 	return cache
 }
 
-// configuredDirs returns the folders that ldconfig would index.
-func configuredDirs(tree rootfs.Tree, file string, seen map[string]bool) []string {
-	resolved, err := tree.Resolve(file)
-	if err != nil || seen[resolved] {
-		return nil
+// decodeEntries reads the table that data starts with, unless it is cut short.
+func decodeEntries(data []byte) (entries []cacheEntry, ok bool) {
+	var header cacheHeader
+	headerSize, err := binary.Decode(data, binary.LittleEndian, &header)
+	if err != nil {
+		return nil, false
 	}
-	seen[resolved] = true
-	var dirs []string
-	for line := range strings.Lines(tree.Text(file)) {
-		line, _, _ = strings.Cut(line, "#")
-		line = strings.TrimSpace(line)
-		if path.IsAbs(line) {
-			dirs = append(dirs, path.Clean(line))
-		} else if words := strings.Fields(line); len(words) > 1 && words[0] == "include" {
-			for _, pattern := range words[1:] {
-				if !path.IsAbs(pattern) {
-					pattern = path.Join(path.Dir(file), pattern)
-				}
-				for _, included := range tree.Match(pattern) {
-					dirs = append(dirs, configuredDirs(tree, included, seen)...)
-				}
-			}
-		}
+	data = data[headerSize:]
+
+	// A damaged count must not decide how much is allocated.
+	room := len(data) / binary.Size(cacheEntry{})
+	if int(header.Entries) > room {
+		return nil, false
 	}
-	return dirs
+	entries = make([]cacheEntry, header.Entries)
+	_, err = binary.Decode(data, binary.LittleEndian, entries)
+	return entries, err == nil
+}
+
+// stringAt reads a C string. A damaged table may give any offset, and may never end the string.
+func stringAt(table string, offset uint32) string {
+	const maxLength = 1024
+	start := min(int(offset), len(table))
+	end := min(start+maxLength, len(table))
+	text, _, _ := strings.Cut(table[start:end], "\x00")
+	return text
 }

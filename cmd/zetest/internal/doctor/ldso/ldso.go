@@ -2,7 +2,6 @@
 package ldso
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -29,26 +28,20 @@ type Library struct {
 }
 
 // Faulty reports whether loading would fail because of this library.
-func (l Library) Faulty() bool { return l.Path == "" || l.Unusable != "" || len(l.Lacks) > 0 }
+func (l Library) Faulty() bool {
+	return l.Path == "" || l.Unusable != "" || len(l.Lacks) > 0
+}
 
 // Linker stands for one process: a name, once loaded, stays bound to its file.
 type Linker struct {
 	tree        rootfs.Tree
-	libraryPath []string
-	cache       map[string][]string
-	configured  []string // the folders of ld.so.conf
-	system      []string // searched after the cache
-	preloaded   map[string]string
-	loaded      map[string]*loaded
+	libraryPath []string            // the folders of LD_LIBRARY_PATH
+	cache       map[string][]string // the paths in ld.so.cache, by soname
+	configured  []string            // the folders of ld.so.conf
+	system      []string            // searched after the cache
+	preloaded   map[string]string   // the paths in LD_PRELOAD, by soname
+	loaded      map[string]*binding // by the name that was asked for
 }
-
-type loaded struct {
-	Library
-	object
-	later []string // the other copies, in the order of the search
-}
-
-type candidate struct{ path, variable string }
 
 // Options describes the process.
 type Options struct {
@@ -65,19 +58,27 @@ func New(tree rootfs.Tree, options Options) *Linker {
 		libraryPath: splitPath(options.LibraryPath),
 		cache:       parseCache(cache),
 		configured:  configuredDirs(tree, "/etc/ld.so.conf", map[string]bool{}),
-		system:      tree.Match("/lib/*-linux-gnu", "/usr/lib/*-linux-gnu", "/lib64", "/usr/lib64", "/lib", "/usr/lib"),
-		preloaded:   map[string]string{},
-		loaded:      map[string]*loaded{},
+		system:      tree.Match(systemDirs...),
+		preloaded:   readPreloads(tree, options.Preload),
+		loaded:      map[string]*binding{},
 	}
 	if l.cache == nil && options.AssumeCache {
 		l.system = slices.Concat(l.configured, l.system)
 	}
-	for _, name := range slices.Backward(splitPath(strings.ReplaceAll(options.Preload, " ", ":"))) {
-		if o, err := readObject(tree, name); err == nil {
-			l.preloaded[o.soname] = name
+	return l
+}
+
+// readPreloads maps the soname of each library in a value of LD_PRELOAD to its path.
+func readPreloads(tree rootfs.Tree, list string) map[string]string {
+	files := splitPath(strings.ReplaceAll(list, " ", ":")) // spaces separate its paths too
+	preloads := map[string]string{}
+	// Going backward lets the first library with a soname win.
+	for _, file := range slices.Backward(files) {
+		if library, err := readObject(tree, file); err == nil {
+			preloads[library.soname] = file
 		}
 	}
-	return l
+	return preloads
 }
 
 // HasLibraries reports whether the tree holds any of the system's library folders.
@@ -88,36 +89,53 @@ func (l *Linker) HasLibraries() bool {
 	})
 }
 
+// Find searches for a library without loading it.
+func (l *Linker) Find(name string) Library {
+	return l.search(name, object{}).Library
+}
+
 // Load returns the named library, followed by those it needs, directly or not,
 // that were not loaded before or lack a symbol version.
-func (l *Linker) Load(name string) []Library { return l.load(name, &loaded{}) }
+func (l *Linker) Load(name string) []Library {
+	noParent := &binding{}
+	return l.load(name, noParent)
+}
 
-func (l *Linker) load(name string, parent *loaded) []Library {
-	entry, again := l.loaded[name]
-	if !again {
-		entry = l.search(name, parent.object)
-		l.loaded[name] = entry
+func (l *Linker) load(name string, parent *binding) []Library {
+	bound, alreadyLoaded := l.loaded[name]
+	if !alreadyLoaded {
+		bound = l.search(name, parent.object)
+		l.loaded[name] = bound
 	}
-	library := entry.Library
-	library.NeededBy = parent.Name
+
 	wanted := parent.requires[name]
-	library.Lacks = entry.lacks(wanted)
-	if again && len(library.Lacks) == 0 && parent.Name != "" {
+	library := bound.Library
+	library.NeededBy = parent.Name
+	library.Lacks = bound.lacks(wanted)
+	isDependency := parent.Name != ""
+	if alreadyLoaded && isDependency && len(library.Lacks) == 0 {
 		return nil
 	}
-	for _, other := range entry.later {
-		if o, err := readObject(l.tree, other); err == nil && len(o.lacks(wanted)) == 0 {
-			library.Hides = other
-			break
-		}
-	}
+	library.Hides = l.firstSound(bound.later, wanted)
+
 	libraries := []Library{library}
-	if !again {
-		for _, needed := range entry.needed {
-			libraries = append(libraries, l.load(needed, entry)...)
+	if !alreadyLoaded {
+		for _, needed := range bound.needed {
+			libraries = append(libraries, l.load(needed, bound)...)
 		}
 	}
 	return libraries
+}
+
+// firstSound returns the first of the files that is a library with the wanted symbol versions, or "".
+func (l *Linker) firstSound(files, wanted []string) string {
+	for _, file := range files {
+		library, err := readObject(l.tree, file)
+		if err == nil && len(library.lacks(wanted)) == 0 {
+			return file
+		}
+	}
+	return ""
 }
 
 // lacks returns the wanted versions that o does not define. The linker accepts
@@ -126,70 +144,6 @@ func (o object) lacks(wanted []string) []string {
 	if len(o.provides) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(wanted), func(version string) bool { return slices.Contains(o.provides, version) })
+	defined := func(version string) bool { return slices.Contains(o.provides, version) }
+	return slices.DeleteFunc(slices.Clone(wanted), defined)
 }
-
-func (l *Linker) search(name string, parent object) *loaded {
-	entry := &loaded{Library: Library{Name: name}}
-	for _, c := range l.candidates(name, parent) {
-		resolved, err := l.tree.Resolve(c.path)
-		if err != nil || resolved == entry.Path {
-			continue
-		}
-		if entry.Path != "" {
-			entry.later = append(entry.later, resolved)
-			continue
-		}
-		o, err := readObject(l.tree, c.path)
-		if errors.Is(err, errOtherClass) {
-			continue
-		}
-		entry.Path, entry.Dir, entry.Variable, entry.object = resolved, path.Dir(c.path), c.variable, o
-		if err != nil {
-			entry.Unusable = err.Error()
-		}
-	}
-	if entry.Path == "" {
-		entry.Stray = l.stray(name)
-		entry.StrayIndexed = slices.Contains(l.configured, path.Dir(entry.Stray))
-	}
-	return entry
-}
-
-func (l *Linker) candidates(name string, parent object) []candidate {
-	if strings.Contains(name, "/") {
-		return []candidate{{path: name}}
-	}
-	var all []candidate
-	add := func(variable string, dirs []string) {
-		for _, dir := range dirs {
-			all = append(all, candidate{path.Join(dir, name), variable})
-		}
-	}
-	if preloaded, ok := l.preloaded[name]; ok {
-		all = append(all, candidate{preloaded, "LD_PRELOAD"})
-	}
-	add("", parent.rpath)
-	add("LD_LIBRARY_PATH", l.libraryPath)
-	add("", parent.runpath)
-	for _, cached := range l.cache[name] {
-		all = append(all, candidate{path: cached})
-	}
-	add("", l.system)
-	return all
-}
-
-// stray looks where Intel's own packages and builds from source put libraries.
-func (l *Linker) stray(name string) string {
-	usual := l.tree.Match("/usr/local/lib*", "/usr/local/lib/*-linux-gnu", "/opt/intel*/lib*", "/opt/intel/*/lib*")
-	for _, dir := range slices.Concat(l.configured, usual) {
-		file := path.Join(dir, name)
-		if _, err := readObject(l.tree, file); l.tree.Exists(file) && !errors.Is(err, errOtherClass) {
-			return file
-		}
-	}
-	return ""
-}
-
-// Find searches for a library without loading it.
-func (l *Linker) Find(name string) Library { return l.search(name, object{}).Library }

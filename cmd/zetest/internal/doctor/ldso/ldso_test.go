@@ -16,6 +16,22 @@ import (
 
 const driver = "libze_intel_gpu.so.1"
 
+// lddPaths returns the files, free of links, that the real linker loads for a library.
+func lddPaths(t *testing.T, library string) []string {
+	t.Helper()
+	out, err := exec.Command("ldd", library).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	pathAndAddress := regexp.MustCompile(`(/\S+) \(0x`)
+	var paths []string
+	for _, match := range pathAndAddress.FindAllStringSubmatch(string(out), -1) {
+		resolved, _ := filepath.EvalSymlinks(match[1])
+		paths = append(paths, resolved)
+	}
+	return paths
+}
+
 func TestAgreesWithTheRealLinker(t *testing.T) {
 	linker := New("/", Options{LibraryPath: os.Getenv("LD_LIBRARY_PATH")})
 	libraries := linker.Load(driver)
@@ -24,22 +40,16 @@ func TestAgreesWithTheRealLinker(t *testing.T) {
 		t.Fatalf("no compiler is named in %+v", libraries[0])
 	}
 	libraries = append(libraries, linker.Load(compiler)...)
+
 	var got, want []string
 	for _, library := range libraries {
 		if library.Faulty() {
 			t.Errorf("faulty: %+v", library)
 		}
-		if library.NeededBy != "" {
+		if library.NeededBy == "" {
+			want = append(want, lddPaths(t, library.Path)...)
+		} else {
 			got = append(got, library.Path)
-			continue
-		}
-		out, err := exec.Command("ldd", library.Path).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, match := range regexp.MustCompile(`(/\S+) \(0x`).FindAllSubmatch(out, -1) {
-			resolved, _ := filepath.EvalSymlinks(string(match[1]))
-			want = append(want, resolved)
 		}
 	}
 	slices.Sort(got)
@@ -50,14 +60,22 @@ func TestAgreesWithTheRealLinker(t *testing.T) {
 }
 
 func TestCacheAgreesWithLdconfig(t *testing.T) {
-	data, readErr := os.ReadFile("/etc/ld.so.cache")
-	out, err := exec.Command("/sbin/ldconfig", "-p").Output()
-	if err := errors.Join(readErr, err); err != nil {
+	data, err := os.ReadFile("/etc/ld.so.cache")
+	if err != nil {
 		t.Fatal(err)
 	}
+	out, err := exec.Command("/sbin/ldconfig", "-p").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	// This leaves out builds for particular CPUs, which have "hwcap:" between the brackets.
+	listing := regexp.MustCompile(`(?m)^\t(\S+) \([^:\n]*(?:OS ABI.*)?\) => (.*)$`)
 	want := map[string][]string{}
-	for _, match := range regexp.MustCompile(`(?m)^\t(\S+) \([^:\n]*(?:OS ABI.*)?\) => (.*)$`).FindAllStringSubmatch(string(out), -1) {
-		want[match[1]] = append(want[match[1]], match[2])
+	for _, match := range listing.FindAllStringSubmatch(string(out), -1) {
+		soname := match[1]
+		file := match[2]
+		want[soname] = append(want[soname], file)
 	}
 	if diff := cmp.Diff(want, parseCache(data)); diff != "" {
 		t.Error(diff)
@@ -66,10 +84,11 @@ func TestCacheAgreesWithLdconfig(t *testing.T) {
 
 func TestConfigurationMayIncludeItself(t *testing.T) {
 	dir := t.TempDir()
-	if err := errors.Join(
+	err := errors.Join(
 		os.WriteFile(dir+"/main.conf", []byte("/first/ # note\r\ninclude *.conf\n/last\n"), 0o644),
 		os.WriteFile(dir+"/other.conf", []byte("/included\ninclude /main.conf\n"), 0o644),
-	); err != nil {
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	got := configuredDirs(rootfs.Tree(dir), "/main.conf", map[string]bool{})
@@ -81,7 +100,8 @@ func TestConfigurationMayIncludeItself(t *testing.T) {
 // FuzzFiles offers the same bytes as the cache, the configuration and a library.
 func FuzzFiles(f *testing.F) {
 	cache, _ := os.ReadFile("/etc/ld.so.cache")
-	library, _ := os.ReadFile(New("/", Options{}).Load("libdl.so.2")[0].Path)
+	libdl := New("/", Options{}).Find("libdl.so.2")
+	library, _ := os.ReadFile(libdl.Path)
 	f.Add(cache)
 	f.Add(library)
 	f.Add([]byte("include ld.so.conf\n/etc\n"))
@@ -96,7 +116,8 @@ func FuzzFiles(f *testing.F) {
 		}
 		linker := New(rootfs.Tree(dir), Options{LibraryPath: "/etc", AssumeCache: true})
 		got := linker.Load(driver)[0]
-		if got.Name != driver || got.Path != "" && got.Path != "/etc/"+driver {
+		foundElsewhere := got.Path != "" && got.Path != "/etc/"+driver
+		if got.Name != driver || foundElsewhere {
 			t.Errorf("loaded %+v", got)
 		}
 		linker.Mentions(got, "libigc.so.1")

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	maxLinks    = 40
+	maxLinks    = 40 // in one name, as in Linux
 	maxFileSize = 8 << 20
+	// byteOrderMark is what some editors put at the start of a text file.
+	byteOrderMark = "\ufeff"
 )
 
 var (
@@ -28,27 +30,31 @@ type Tree string
 
 // Resolve returns the absolute name, free of links, of a file in the tree.
 func (t Tree) Resolve(name string) (string, error) {
-	done, rest := "/", strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		next := path.Join(done, rest[0])
-		rest = rest[1:]
+	resolved := "/"
+	remaining := strings.Split(name, "/")
+	links := 0
+	for len(remaining) > 0 {
+		next := path.Join(resolved, remaining[0])
+		remaining = remaining[1:]
 		target, err := os.Readlink(t.Host(next))
 		if errors.Is(err, syscall.EINVAL) { // it exists, and is no link
-			done = next
+			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
-			err = syscall.ELOOP
+
+		links++
+		if links > maxLinks {
+			return "", treeError(name, syscall.ELOOP)
 		}
 		if err != nil {
-			return "", named(name, err)
+			return "", treeError(name, err)
 		}
 		if path.IsAbs(target) {
-			done = "/"
+			resolved = "/"
 		}
-		rest = append(strings.Split(target, "/"), rest...)
+		remaining = append(strings.Split(target, "/"), remaining...)
 	}
-	return done, nil
+	return resolved, nil
 }
 
 // Host returns this process's name for a resolved one.
@@ -62,39 +68,51 @@ func (t Tree) Exists(name string) bool {
 
 // OpenFile opens a regular file or a directory.
 func (t Tree) OpenFile(name string) (*os.File, error) {
-	return follow(t, name, func(host string) (*os.File, error) {
-		if info, err := os.Stat(host); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-			return nil, errSpecial
-		}
-		return os.OpenFile(host, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	})
+	return follow(t, name, openOrdinary)
 }
 
+// openOrdinary refuses devices, pipes and sockets, for which even opening may block or have an effect.
+func openOrdinary(host string) (*os.File, error) {
+	info, err := os.Stat(host)
+	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, errSpecial
+	}
+	return os.OpenFile(host, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// Open makes a Tree an [fs.FS].
 func (t Tree) Open(name string) (fs.File, error) { return t.OpenFile(name) }
 
+// Stat describes what the name leads to.
 func (t Tree) Stat(name string) (fs.FileInfo, error) { return follow(t, name, os.Stat) }
 
-func (t Tree) Lstat(name string) (fs.FileInfo, error) { return inParent(t, name, os.Lstat) }
+// Lstat describes a link itself, where Stat would follow it.
+func (t Tree) Lstat(name string) (fs.FileInfo, error) { return followParent(t, name, os.Lstat) }
 
-func (t Tree) ReadLink(name string) (string, error) { return inParent(t, name, os.Readlink) }
+// ReadLink returns a link's target as it is written.
+func (t Tree) ReadLink(name string) (string, error) { return followParent(t, name, os.Readlink) }
 
+// ReadFile returns a file's contents, unless it is too large to be one that describes a machine.
 func (t Tree) ReadFile(name string) ([]byte, error) {
 	file, err := t.OpenFile(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+
+	// One byte more than is allowed shows whether there is more.
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if len(data) > maxFileSize {
-		return nil, named(name, errTooLarge)
+		return nil, treeError(name, errTooLarge)
 	}
-	return data, named(name, err)
+	return data, treeError(name, err)
 }
 
 // Text returns a file's trimmed contents, or "" if it cannot be read.
 func (t Tree) Text(name string) string {
 	data, _ := t.ReadFile(name)
-	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	text := strings.TrimPrefix(string(data), byteOrderMark)
+	return strings.TrimSpace(text)
 }
 
 // Match returns the absolute names that match any of the patterns.
@@ -109,21 +127,27 @@ func (t Tree) Match(patterns ...string) []string {
 	return names
 }
 
+// follow resolves the name within the tree, and calls op with this process's name for what it leads to.
 func follow[T any](t Tree, name string, op func(host string) (T, error)) (T, error) {
-	var result T
 	resolved, err := t.Resolve(name)
-	if err == nil {
-		result, err = op(t.Host(resolved))
+	if err != nil {
+		var nothing T
+		return nothing, treeError(name, err)
 	}
-	return result, named(name, err)
+	result, err := op(t.Host(resolved))
+	return result, treeError(name, err)
 }
 
-func inParent[T any](t Tree, name string, op func(host string) (T, error)) (T, error) {
+// followParent is follow for an op on a link itself: it leaves the last part of the name unresolved.
+func followParent[T any](t Tree, name string, op func(host string) (T, error)) (T, error) {
 	name = path.Join("/", name)
-	return follow(t, path.Dir(name), func(host string) (T, error) { return op(host + "/" + path.Base(name)) })
+	return follow(t, path.Dir(name), func(hostParent string) (T, error) {
+		return op(hostParent + "/" + path.Base(name))
+	})
 }
 
-func named(name string, err error) error {
+// treeError gives an error the file's name in the tree, in place of its name on the host. It passes nil through.
+func treeError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
