@@ -1,100 +1,125 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
-	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/runner"
+	"zetest/cmd/zetest/internal/suite"
 )
 
-func allCommand() *cli.Command {
-	return &cli.Command{Name: "all", Usage: "run every default check on every device", Flags: checkFlags(), Action: withOutput(runChecks)}
+func allCommand() *command {
+	return &command{Command: cli.Command{
+		Name:   "all",
+		Usage:  "run every default check on every device",
+		Flags:  checkFlags(),
+		Action: runChecks,
+	}}
 }
 
-func runCommand() *cli.Command {
-	return &cli.Command{
-		Name: "run", Usage: "run some checks: a group, a name, or a glob", ArgsUsage: "PATTERN...", Flags: checkFlags(),
-		Action: withOutput(func(c *cli.Context, out *output.Destination) error {
-			if !c.Args().Present() {
-				return errors.New("run needs a pattern, such as call or 'atomic/*'; zetest all runs everything")
-			}
-			return runChecks(c, out)
-		}),
+func runCommand() *command {
+	action := func(c *cli.Context) error {
+		if !c.Args().Present() {
+			return errors.New("run needs a pattern, such as call or 'atomic/*'; zetest all runs everything")
+		}
+		return runChecks(c)
 	}
+	return &command{arguments: checkPatterns, Command: cli.Command{
+		Name:      "run",
+		Usage:     "run some checks: a group, a name, or a glob",
+		ArgsUsage: "PATTERN...",
+		Flags:     checkFlags(),
+		Action:    action,
+	}}
+}
+
+func checkPatterns() []string {
+	var names []string
+	for _, check := range suite.All() {
+		names = append(names, check.Name)
+	}
+	return withGroups(names)
 }
 
 func checkFlags() []cli.Flag {
-	return slices.Concat([]cli.Flag{targetFlag()}, workerFlags(), []cli.Flag{
-		&cli.StringFlag{Name: "level", Value: "default", Usage: "cover `LEVEL`: quick, default, or full (slow, and may hang a faulty GPU)"},
+	level := &cli.StringFlag{
+		Name:  "level",
+		Value: report.Default.String(),
+		Usage: "cover `LEVEL`: quick, default, or full (slow, and may hang a faulty GPU)",
+	}
+	own := []cli.Flag{
+		choiceFlag{StringFlag: level, choices: report.LevelNames},
 		seedFlag("draw random data, and a simulated GPU's thread order, from seed `N`"),
-		&cli.BoolFlag{Name: "strict", DisableDefaultText: true, Usage: "fail on a known defect of Intel's driver or compiler, which otherwise warns"},
-		&cli.StringSliceFlag{Name: "skip", Usage: "leave out the checks that match `PATTERN`"},
-		&cli.StringSliceFlag{Name: "expect-fail", Usage: "expect the checks that match `PATTERN` to fail, and report any that pass"},
+		switchFlag("strict", "fail on a known defect of Intel's driver or compiler, which otherwise warns"),
+		listFlag("skip", "leave out the checks that match `PATTERN`", checkPatterns),
+		listFlag("expect-fail", "expect the checks that match `PATTERN` to fail, and report any pass", checkPatterns),
 		countFlag("expect-devices", "fail unless there are exactly `N` devices"),
 		countFlag("repeat", "run the checks `N` times, with a new seed each time"),
-		&cli.GenericFlag{Name: "duration", Value: new(duration), Usage: "repeat the checks until `DURATION` has passed"},
-	}, outputFlags("junit"))
+		durationFlag("duration", "repeat the checks until `DURATION` has passed", 0),
+		everyCheckFlag(),
+	}
+	return slices.Concat(targetFlags(), own, outputFlags(report.KindChecks))
 }
 
 func readPlan(c *cli.Context) (runner.Plan, error) {
-	seed, err := seedOf(c)
-	if err != nil {
-		return runner.Plan{}, err
-	}
 	plan := runner.Plan{
-		Patterns: c.Args().Slice(), Skip: c.StringSlice("skip"), ExpectFail: c.StringSlice("expect-fail"),
-		ExpectDevices: c.Int("expect-devices"), Seed: seed, Strict: c.Bool("strict"),
-		Repeat: c.Int("repeat"), Duration: durationOf(c, "duration"),
+		Patterns:      c.Args().Slice(),
+		Skip:          c.StringSlice("skip"),
+		ExpectFail:    c.StringSlice("expect-fail"),
+		ExpectDevices: int(wholeOf(c, "expect-devices")),
+		Seed:          uint32(wholeOf(c, "seed")),
+		Strict:        c.Bool("strict"),
+		Repeat:        int(wholeOf(c, "repeat")),
+		Duration:      durationOf(c, "duration"),
 	}
-	return plan, plan.Level.UnmarshalText([]byte(c.String("level")))
+	if err := plan.Level.UnmarshalText([]byte(c.String("level"))); err != nil {
+		return plan, err
+	}
+	_, err := plan.Checks()
+	return plan, err
 }
 
-func runChecks(c *cli.Context, out *output.Destination) error {
+func runChecks(c *cli.Context) error {
+	out, err := openResults(c)
+	if err != nil {
+		return err
+	}
 	plan, err := readPlan(c)
 	if err != nil {
 		return err
 	}
-	if _, err := plan.Checks(); err != nil {
-		return err
-	}
-	s, header, err := openStack(c)
+	target, err := openTarget(c, report.KindChecks)
 	if err != nil {
 		return err
 	}
-	doc := &report.Checks{Header: header, Level: plan.Level, Seed: plan.Seed, Strict: plan.Strict, Results: []report.Result{}}
-	text := report.Text{W: out, Checks: doc}
-	if s != nil {
-		progress := output.NewProgress()
-		update := func() {
-			if c.String("format") == "text" {
-				progress.Clear()
-				text.Update()
-			}
-		}
-		update()
-		_, err = runner.Run(c.Context, s, plan, runner.Watcher{Busy: progress.Show, Result: func(r report.Result) {
-			doc.Results = append(doc.Results, r)
-			update()
-		}})
-		progress.Clear()
-		if err != nil {
-			return err
+	defer target.stack.Close()
+	document := func(results []report.Result, interrupted bool) *report.Checks {
+		return &report.Checks{
+			Header:  target.headerNow(interrupted),
+			Level:   plan.Level,
+			Seed:    plan.Seed,
+			Strict:  plan.Strict,
+			Results: results,
 		}
 	}
-	doc.Finish(c.Err() != nil)
+	if target.stack == nil {
+		return out.conclude(document([]report.Result{}, c.Err() != nil))
+	}
 
-	switch c.String("format") {
-	case "json":
-		err = output.JSON(out, doc)
-	case "junit":
-		err = doc.WriteJUnit(out)
-	default:
-		text.Finish()
+	run, err := runner.New(target.stack, plan)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, verdict(c, doc.Header, doc.Statuses()))
+	// It is marked as interrupted, which is what it will be if no later one replaces it.
+	checkpoint := func() error { return out.checkpoint(document(run.Results(), true)) }
+	stopWatching := watch(run, plan, checkpoint)
+	run.Execute(c.Context)
+	stopWatching()
+
+	final := document(run.Results(), c.Err() != nil)
+	target.review(final)
+	return out.conclude(final)
 }

@@ -14,28 +14,34 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 	if len(args) < 2 || app.Command(args[1]) == nil {
 		return args, nil
 	}
-	takesValue := func(arg string) bool {
-		return slices.ContainsFunc(app.Command(args[1]).Flags, func(f cli.Flag) bool {
-			described, ok := f.(cli.DocGenerationFlag)
-			return ok && described.TakesValue() && slices.Contains(f.Names(), strings.TrimLeft(arg, "-"))
-		})
-	}
+	command := app.Command(args[1])
+	programAndCommand := args[:2]
+	endOfFlags := []string{"--"}
 	var flags, operands []string
 	for rest := args[2:]; len(rest) > 0; rest = rest[1:] {
 		switch arg := rest[0]; {
 		case arg == "--":
-			return slices.Concat(args[:2], flags, []string{"--"}, operands, rest[1:]), nil
-		case arg == "--help" || arg == "-h":
-			return append(args[:2:2], arg), nil // an argument would be taken for a help topic
+			return slices.Concat(programAndCommand, flags, endOfFlags, operands, rest[1:]), nil
+		case arg == "--help" || arg == "-h": // an argument would be taken for a help topic
+			return slices.Concat(programAndCommand, []string{arg}), nil
 		case arg == "-" || !strings.HasPrefix(arg, "-"):
 			operands = append(operands, arg)
-		case !takesValue(arg):
+		case !takesValue(command, arg):
 			flags = append(flags, arg)
 		case len(rest) == 1:
 			return nil, fmt.Errorf("%s needs a value", arg)
 		default:
-			flags, rest = append(flags, arg, rest[1]), rest[1:]
+			rest = rest[1:]
+			flags = append(flags, arg, rest[0])
 		}
 	}
-	return slices.Concat(args[:2], flags, []string{"--"}, operands), nil
+	return slices.Concat(programAndCommand, flags, endOfFlags, operands), nil
+}
+
+// takesValue reports whether the argument is a flag whose value is the next argument.
+func takesValue(command *cli.Command, arg string) bool {
+	return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
+		described, ok := flag.(cli.DocGenerationFlag)
+		return ok && described.TakesValue() && slices.Contains(flag.Names(), strings.TrimLeft(arg, "-"))
+	})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"zetest/cmd/zetest/internal/bench"
+	"zetest/cmd/zetest/internal/compare"
 	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
@@ -17,102 +17,126 @@ import (
 // benchWorkers is the fewest processes that give a 95% interval, and a significant comparison.
 const benchWorkers = 6
 
-func benchCommand() *cli.Command {
-	return &cli.Command{
-		Name: "bench", Usage: "measure compute, memory, transfers, latency and builds", ArgsUsage: "[PATTERN...]",
-		Flags: slices.Concat([]cli.Flag{targetFlag()}, workerFlags(), []cli.Flag{
-			&cli.GenericFlag{Name: "time", Value: new(duration(400 * time.Millisecond)), Usage: "sample each benchmark for `DURATION` in all"},
-			&cli.BoolFlag{Name: "sweep", DisableDefaultText: true, Usage: "run transfers at sizes from 4 KiB up"},
-			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "compare with the report in `OLD.json`, and exit 1 on a regression"},
-			thresholdFlag(),
-			&cli.StringSliceFlag{Name: "min", Usage: "exit 1 unless the benchmark in `NAME=VALUE` reaches that value"},
-			&cli.StringSliceFlag{Name: "max", Usage: "exit 1 unless the benchmark in `NAME=VALUE` stays within that value"},
-		}, outputFlags("csv", "html")),
-		Action: withOutput(runBenchmarks),
+func benchCommand() *command {
+	own := []cli.Flag{
+		durationFlag("time", "sample each benchmark for `DURATION` in all", 400*time.Millisecond),
+		switchFlag("sweep", "run transfers at sizes from 4 KiB up"),
+		fileFlag("baseline", "compare with the report in `OLD.json`, and exit 1 on a regression"),
+		thresholdFlag(),
+		listFlag("min", "exit 1 unless the benchmark in `NAME=VALUE` reaches that value", benchmarkNames),
+		listFlag("max", "exit 1 unless the benchmark in `NAME=VALUE` stays within that value", benchmarkNames),
 	}
+	patterns := func() []string { return withGroups(benchmarkNames()) }
+	return &command{arguments: patterns, Command: cli.Command{
+		Name:      "bench",
+		Usage:     "measure compute, memory, transfers, latency and builds",
+		ArgsUsage: "[PATTERN...]",
+		Flags:     slices.Concat(targetFlags(), own, outputFlags(report.KindBenchmarks)),
+		Action:    runBenchmarks,
+	}}
 }
 
-func readGates(c *cli.Context, names []string) (gates []report.Gate, err error) {
-	for _, bound := range []string{"min", "max"} {
-		for _, text := range c.StringSlice(bound) {
-			gate, err := report.ParseGate(bound, text, names)
+func benchmarkNames() []string { return bench.Names(bench.All()) }
+
+// benchPlan is what to measure, and what to hold the figures to.
+type benchPlan struct {
+	benchmarks []bench.Benchmark
+	gates      []report.Gate
+	// baseline is nil without --baseline.
+	baseline *report.Benchmarks
+}
+
+func readBenchPlan(c *cli.Context) (benchPlan, error) {
+	benchmarks, err := bench.Pick(c.Args().Slice())
+	if err != nil {
+		return benchPlan{}, err
+	}
+	plan := benchPlan{benchmarks: benchmarks}
+	names := bench.Names(benchmarks)
+	for _, bound := range []report.Bound{report.AtLeast, report.AtMost} {
+		for _, text := range c.StringSlice(string(bound)) {
+			gate, err := bench.ParseGate(bound, text, names)
 			if err != nil {
-				return nil, err
+				return benchPlan{}, err
 			}
-			gates = append(gates, gate)
+			plan.gates = append(plan.gates, gate)
 		}
 	}
-	return gates, nil
+	if c.IsSet("baseline") {
+		plan.baseline, err = readBaseline(c, names)
+	}
+	return plan, err
 }
 
 // readBaseline refuses a baseline before the run if it could not be compared after it.
-func readBaseline(c *cli.Context, names []string) (*report.Saved, error) {
-	if !c.IsSet("baseline") {
-		return nil, nil
-	}
-	t, err := target.Parse(c.String("target"))
+func readBaseline(c *cli.Context, names []string) (*report.Benchmarks, error) {
+	chosen, err := target.Parse(c.String("target"))
 	if err != nil {
 		return nil, err
 	}
-	baseline, err := report.Load(c.String("baseline"))
+	saved, err := loadRun(c, c.String("baseline"))
 	if err != nil {
 		return nil, err
 	}
-	if err := baseline.Comparable(t, true); err != nil {
+	if err := compare.Comparable(saved, report.KindBenchmarks, chosen); err != nil {
 		return nil, fmt.Errorf("--baseline: %w", err)
 	}
-	baseline.Benchmarks = slices.DeleteFunc(baseline.Benchmarks, func(b report.Benchmark) bool { return !slices.Contains(names, b.Name) })
-	if len(baseline.Benchmarks) == 0 {
-		return nil, fmt.Errorf("--baseline: %s holds none of the benchmarks in this run", c.String("baseline"))
+	baseline := saved.(*report.Benchmarks)
+	shared := func(b report.Benchmark) bool { return b.Median != nil && slices.Contains(names, b.Name) }
+	if !slices.ContainsFunc(baseline.Results, shared) {
+		return nil, fmt.Errorf("--baseline: %s has no figure for any benchmark in this run", c.String("baseline"))
 	}
 	return baseline, nil
 }
 
-func runBenchmarks(c *cli.Context, out *output.Destination) error {
-	benchmarks, err := bench.Pick(c.Args().Slice())
+func runBenchmarks(c *cli.Context) error {
+	out, err := openResults(c, c.String("baseline"))
 	if err != nil {
 		return err
 	}
-	gates, err := readGates(c, bench.Names(benchmarks))
+	plan, err := readBenchPlan(c)
 	if err != nil {
 		return err
 	}
-	baseline, err := readBaseline(c, bench.Names(benchmarks))
+	opened, err := openTarget(c, report.KindBenchmarks)
 	if err != nil {
 		return err
 	}
-	s, header, err := openStack(c)
-	if err != nil {
-		return err
-	}
-	doc := &report.Benchmarks{
-		Header: header, Results: []report.Benchmark{},
-		Settings: report.Settings{Seconds: durationOf(c, "time").Seconds(), Workers: benchWorkers, Sweep: c.Bool("sweep")},
-	}
-	var compareErr error
-	if s != nil {
+	defer opened.stack.Close()
+	settings := report.Settings{Seconds: durationOf(c, "time").Seconds(), Workers: benchWorkers, Sweep: c.Bool("sweep")}
+	document := &report.Benchmarks{Settings: settings, Results: []report.Benchmark{}}
+	if opened.stack != nil {
 		progress := output.NewProgress()
-		doc.Results = bench.Run(c.Context, s, benchmarks, doc.Settings, progress.Show)
+		document.Results = bench.Run(c.Context, opened.stack, plan.benchmarks, settings, progress.Show)
 		progress.Clear()
-		doc.Apply(gates)
-		if baseline != nil && c.Err() == nil {
-			if c.IsSet("device") {
-				baseline.KeepDevices(header.Devices)
-			}
-			doc.Comparison, compareErr = report.Compare(baseline, &report.Saved{Header: header, Benchmarks: doc.Results}, thresholdOf(c))
+	}
+	document.Header = opened.headerNow(c.Err() != nil)
+	opened.review(document)
+	bench.ApplyGates(document, plan.gates)
+
+	if plan.baseline != nil && opened.stack != nil && !document.Interrupted {
+		if err := plan.compare(c, document); err != nil {
+			return withDelivery(out, document, fmt.Errorf("--baseline: %w", err))
 		}
 	}
-	doc.Finish(c.Err() != nil)
+	return out.conclude(document)
+}
 
-	switch c.String("format") {
-	case "json":
-		err = output.JSON(out, doc)
-	case "csv":
-		err = doc.WriteCSV(out)
-	case "html":
-		err = doc.WriteHTML(out)
-	default:
-		doc.WriteText(out)
+// compare adds the comparison with the baseline to a document.
+func (p benchPlan) compare(c *cli.Context, document *report.Benchmarks) (err error) {
+	var onlyDevices []report.Device
+	if c.IsSet("device") {
+		onlyDevices = document.Devices
 	}
-	return cmp.Or(err, compareErr, verdict(c, doc.Header, doc.Statuses()))
+	compare.Narrow(p.baseline, bench.Names(p.benchmarks), onlyDevices)
+	document.Comparison, err = compare.Runs(p.baseline, document, thresholdOf(c))
+	return err
+}
+
+// withDelivery ends in an error that came after the run, without losing the run's figures.
+func withDelivery(out *results, document report.Document, err error) error {
+	if deliveryErr := out.deliver(document); deliveryErr != nil {
+		return deliveryErr
+	}
+	return err
 }

@@ -11,14 +11,13 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/report"
 )
 
 // benchJSON runs the benchmarks briefly, and holds the report to its published schema.
 func benchJSON(t *testing.T, env []string, args ...string) (doc report.Benchmarks) {
 	t.Helper()
-	cmd := exec.Command("zetest", slices.Concat([]string{"bench", "--format", "json", "--time", "6ms"}, args)...)
+	cmd := exec.Command("zetest", append([]string{"bench", "--format", "json", "--time", "6ms"}, args...)...)
 	cmd.Env = append(os.Environ(), env...)
 	text, _ := cmd.Output()
 	instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
@@ -33,19 +32,25 @@ func benchJSON(t *testing.T, env []string, args ...string) (doc report.Benchmark
 
 func TestEveryBenchmarkGivesAFigure(t *testing.T) {
 	slow(t)
-	results := slices.Concat(
-		benchJSON(t, nil, "--target", "cpu", "compute", "memory", "latency", "build", "subgroup", "--min", "compute/fp32=0.001").Results,
-		// Strict mode has a copy engine, and punishes a missing barrier.
-		benchJSON(t, strict, "--target", "cpu", "--device", "0", "transfer/both/pinned/copy-engine", "transfer/host-to-device/shared/compute-engine").Results,
-		benchJSON(t, nil, "--target", "cpu", "--sweep", "transfer/device-to-host/pageable/compute-engine").Results,
-	)
-	for _, r := range results {
-		if r.Name == "compute/fp16" {
-			if r.Status != check.Skip || r.Median != nil {
-				t.Errorf("PoCL has no fp16, and got %+v", r)
-			}
-		} else if r.Status != check.Pass || r.Median == nil || r.Interval == nil || len(r.WorkerMedians) != benchWorkers {
+	most := benchJSON(t, nil, "--target", "cpu", "--min", "compute/fp32=0.001",
+		"compute", "memory", "latency", "build", "subgroup")
+	// Strict mode has a copy engine, and punishes a missing barrier.
+	transfers := benchJSON(t, strict, "--target", "cpu", "--device", "0",
+		"transfer/both/pinned/copy-engine", "transfer/host-to-device/shared/compute-engine")
+	sweep := benchJSON(t, nil, "--target", "cpu", "--sweep", "transfer/device-to-host/pageable/compute-engine")
+	for _, r := range slices.Concat(most.Results, transfers.Results, sweep.Results) {
+		want := report.Pass
+		if r.Name == "compute/fp16" { // PoCL has none
+			want = report.Skip
+		}
+		hasFigure := r.Median != nil && r.Interval != nil && len(r.WorkerMedians) == benchWorkers
+		if r.Status != want || hasFigure != (want == report.Pass) {
 			t.Errorf("%+v", r)
+		}
+	}
+	for i, r := range sweep.Results {
+		if ownSize := i == len(sweep.Results)-1; r.Swept == ownSize {
+			t.Errorf("size %d of the sweep: swept is %v", i, r.Swept)
 		}
 	}
 }
@@ -53,7 +58,9 @@ func TestEveryBenchmarkGivesAFigure(t *testing.T) {
 func TestDryBenchmarksGiveNoExecutionFigures(t *testing.T) {
 	slow(t)
 	for _, r := range benchJSON(t, nil, "--target", "dry:dg2").Results {
-		if r.Status != check.Built && r.Name != "compute/fp64" || (r.Median != nil) != strings.HasPrefix(r.Name, "build/") {
+		builtIfAble := r.Status == report.Built || r.Name == "compute/fp64"
+		needsNoExecution := strings.HasPrefix(r.Name, "build/")
+		if !builtIfAble || (r.Median != nil) != needsNoExecution {
 			t.Errorf("%+v", r)
 		}
 		if r.Name == "subgroup/simd32" && (r.SpillBytes == nil || *r.SpillBytes == 0) {
@@ -71,10 +78,10 @@ func TestEveryBenchmarkVerifiesItsWork(t *testing.T) {
 		"drop-waits":      {"latency/event"},
 		"wrong-timer":     {"compute/fp32", "--time", "600ms"},
 	} {
-		env := []string{"ZE_FAULT=" + name, "ZE_FAULT_DRIVER=" + openCLDriver}
-		for _, r := range benchJSON(t, env, append([]string{"--target", "cpu", "--driver", faultDriver}, patterns...)...).Results {
-			if r.Status != check.Fail && r.Status != check.Skip || r.Median != nil {
-				t.Errorf("%s under %s: %s, %s", r.Name, name, r.Status, r.Figure())
+		args := append([]string{"--target", "cpu", "--driver", faultDriver}, patterns...)
+		for _, r := range benchJSON(t, injecting(name, openCLDriver), args...).Results {
+			if r.Status != report.Fail && r.Status != report.Skip || r.Median != nil {
+				t.Errorf("%s under %s: %s, %s", r.Name, name, r.Status, r.Detail)
 			}
 		}
 	}

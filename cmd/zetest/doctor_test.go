@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"zetest/cmd/zetest/internal/doctor"
+	"zetest/cmd/zetest/internal/report"
 )
 
 // breakable runs in a private mount namespace. It covers the machine's PCI bus
@@ -61,36 +61,36 @@ func TestDoctorNamesRealBreakage(t *testing.T) {
 	const nobody = "gpu; as='setpriv --reuid 65534 --regid 65534 --clear-groups'"
 	for _, c := range []struct {
 		name, breakage, target string
-		want                   []doctor.Code
+		want                   []report.Code
 		says                   string
 	}{
 		{"healthy", "", "dry:dg2", nil, "module built"},
-		{"no GPU", "", "gpu", []doctor.Code{"no-gpu"}, "module built"},
-		{"no loader", "hide libze_loader.so.1", "dry:dg2", []doctor.Code{"loader-missing"}, "libze_loader.so.1"},
-		{"no driver", "hide libze_intel_gpu.so.1 libze_intel_gpu_legacy1.so.1", "dry:dg2", []doctor.Code{"driver-missing"}, "libze_intel_gpu.so.1"},
-		{"no IGC", "hide libigc.so.1 libigc.so.2", "dry:dg2", []doctor.Code{"compiler-missing"}, "libigc.so"},
-		{"no GPU and no IGC", "hide libigc.so.1 libigc.so.2", "gpu", []doctor.Code{"no-gpu", "compiler-missing"}, "libigc.so"},
-		{"wrong IGC", "stub changes/libigc.so.1; stub changes/libigc.so.2", "dry:dg2", []doctor.Code{"compiler-mismatch"}, "libigc.so"},
+		{"no GPU", "", "gpu", []report.Code{"no-gpu"}, "module built"},
+		{"no loader", "hide libze_loader.so.1", "dry:dg2", []report.Code{"loader-missing"}, "libze_loader.so.1"},
+		{"no driver", "hide libze_intel_gpu.so.1 libze_intel_gpu_legacy1.so.1", "dry:dg2", []report.Code{"driver-missing"}, "libze_intel_gpu.so.1"},
+		{"no IGC", "hide libigc.so.1 libigc.so.2", "dry:dg2", []report.Code{"compiler-missing"}, "libigc.so"},
+		{"no GPU and no IGC", "hide libigc.so.1 libigc.so.2", "gpu", []report.Code{"no-gpu", "compiler-missing"}, "libigc.so"},
+		{"wrong IGC", "stub changes/libigc.so.1; stub changes/libigc.so.2", "dry:dg2", []report.Code{"compiler-mismatch"}, "libigc.so"},
 		{"wrong IGC first", "stub old/libigc.so.1; stub old/libigc.so.2; export LD_LIBRARY_PATH=/mnt/old", "dry:dg2",
-			[]doctor.Code{"library-shadowed"}, "/mnt/old/libigc.so"},
-		{"no gmmlib", "hide libigdgmm.so.12", "dry:dg2", []doctor.Code{"dependency-missing"}, "libigdgmm.so.12"},
-		{"old libstdc++ first", "old_libstdcxx; export LD_LIBRARY_PATH=/mnt/old", "dry:dg2", []doctor.Code{"library-shadowed"}, "/mnt/old/libstdc++.so.6 hides"},
+			[]report.Code{"library-shadowed"}, "/mnt/old/libigc.so"},
+		{"no gmmlib", "hide libigdgmm.so.12", "dry:dg2", []report.Code{"dependency-missing"}, "libigdgmm.so.12"},
+		{"old libstdc++ first", "old_libstdcxx; export LD_LIBRARY_PATH=/mnt/old", "dry:dg2", []report.Code{"library-shadowed"}, "/mnt/old/libstdc++.so.6 hides"},
 		{"left-over variable", "export ZES_ENABLE_SYSMAN=0 NEO_CACHE_DIR=/mnt ZE_ENABLE_VALIDATION_LAYER=1; stub changes/libze_validation_layer.so.1", "dry:dg2",
-			[]doctor.Code{"env-breaks-stack"}, "unset ZE_ENABLE_VALIDATION_LAYER\""},
-		{"closed node", nobody, "gpu", []doctor.Code{"device-no-access"}, "/dev/dri/renderD128: permission denied"},
-		{"closed folder", nobody + "; chmod 700 /dev/dri", "gpu", []doctor.Code{"device-no-access"}, "chmod 755 /dev/dri"},
+			[]report.Code{"env-breaks-stack"}, "unset ZE_ENABLE_VALIDATION_LAYER\""},
+		{"closed node", nobody, "gpu", []report.Code{"device-no-access"}, "/dev/dri/renderD128: permission denied"},
+		{"closed folder", nobody + "; chmod 700 /dev/dri", "gpu", []report.Code{"device-no-access"}, "chmod 755 /dev/dri"},
 		{"node opens, but is no GPU", nobody + "; chmod 666 /dev/dri/renderD128", "gpu", nil, "renderD128 (mode 0666, owner 0, group 44): opens"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			out, code := runBroken(t, c.breakage, "doctor", "--target", c.target, "--format", "json")
-			var report doctor.Report
-			if err := json.Unmarshal(out, &report); err != nil {
+			var diagnosis report.Diagnosis
+			if err := json.Unmarshal(out, &diagnosis); err != nil {
 				t.Fatal(err)
 			}
-			var got []doctor.Code
-			for _, finding := range report.Findings {
-				if finding.Severity != doctor.Info {
+			var got []report.Code
+			for _, finding := range diagnosis.Findings {
+				if finding.Severity != report.SeverityInfo {
 					got = append(got, finding.Code)
 				}
 			}

@@ -13,6 +13,7 @@ import (
 
 	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/stack"
+	"zetest/cmd/zetest/internal/target"
 )
 
 // These are the shell's codes for a program that does not start.
@@ -21,14 +22,16 @@ const (
 	exitNotFound  exit = 127
 )
 
-func execCommand() *cli.Command {
-	// The program picks its own devices.
-	flags := slices.DeleteFunc(workerFlags(), func(f cli.Flag) bool { return f.Names()[0] == "device" })
-	return &cli.Command{
-		Name: "exec", Usage: "run any Level Zero program on a target, such as a simulated GPU", ArgsUsage: "-- PROGRAM [ARGUMENT...]",
-		Flags:  slices.Concat([]cli.Flag{targetFlag(), seedFlag("on a sim target, draw garbage and thread order from seed `N`")}, flags),
-		Action: execProgram,
-	}
+func execCommand() *command {
+	// It has no --device, as the program picks its own.
+	own := []cli.Flag{targetFlag(), seedFlag("on a sim target, draw garbage and thread order from seed `N`")}
+	return &command{Command: cli.Command{
+		Name:      "exec",
+		Usage:     "run any Level Zero program on a target, such as a simulated GPU",
+		ArgsUsage: "-- PROGRAM [ARGUMENT...]",
+		Flags:     slices.Concat(own, workerFlags()),
+		Action:    execProgram,
+	}}
 }
 
 // execProgram becomes the program, whose exit status and signals are then its own.
@@ -40,10 +43,6 @@ func execProgram(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	seed, err := seedOf(c)
-	if err != nil {
-		return err
-	}
 	path, err := exec.LookPath(c.Args().First())
 	if err != nil {
 		return cannotStart(err)
@@ -51,12 +50,12 @@ func execProgram(c *cli.Context) error {
 	if err := requireDevice(c, options); err != nil {
 		return err
 	}
-	setup, err := options.Target.Setup(options.Driver)
+	setup, err := target.Setup(options.Target, options.Driver, target.ByPath)
 	if err != nil {
 		return err
 	}
 	if options.Target.Sim() {
-		setup = setup.With("ZETEST_SIM_SEED", fmt.Sprint(seed))
+		setup = setup.With("ZETEST_SIM_SEED", fmt.Sprint(wholeOf(c, "seed")))
 	}
 	err = syscall.Exec(path, c.Args().Slice(), setup.Env)
 	return cannotStart(fmt.Errorf("cannot run %s: %w", path, err))
@@ -65,10 +64,8 @@ func execProgram(c *cli.Context) error {
 // requireDevice tries the target first. A program that finds no GPU may fall back to the CPU, and pass there.
 func requireDevice(c *cli.Context, options stack.Options) error {
 	s, err := stack.Open(c.Context, options)
-	if unusable, ok := errors.AsType[*stack.Unusable](err); ok {
-		return fmt.Errorf("%w\n%s", err, advice(c, options, unusable))
-	} else if err != nil {
-		return err
+	if err != nil {
+		return advised(c, options, err)
 	}
 	s.Close()
 	return c.Err()

@@ -4,10 +4,8 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
-	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/pattern"
 	"zetest/cmd/zetest/internal/report"
 )
@@ -40,6 +38,7 @@ var faults = []fault{
 	{name: "signal-early", catcher: "sync/event/device-to-host"},
 	{name: "wrong-group-limit", catcher: "kernel/largest-group"},
 	{name: "ignore-spec-constants", catcher: "kernel/specialization-constants"},
+	{name: "drop-read-back", catcher: "call/kernel"},
 	{name: "error", catcher: "call/kernel"},
 	{name: "lose-device", catcher: "call/kernel"},
 	{name: "hang", catcher: "call/kernel"},
@@ -48,24 +47,31 @@ var faults = []fault{
 	{name: "flood", catcher: "call/kernel"},
 }
 
+// testedElsewhere are the faults that no one check is to notice: slowness, and trouble with a whole device.
+var testedElsewhere = []string{"slow", "fail-query", "vanish"}
+
 func (f fault) run(t *testing.T, names ...string) checkRun {
 	t.Helper()
-	env := []string{"ZE_FAULT=" + f.name, "ZE_FAULT_DRIVER=" + openCLDriver, "ZE_OPENCL_STRICT=1"}
+	env := injecting(f.name, openCLDriver, strict...)
 	args := []string{"run", "--driver", faultDriver, "--target", "cpu", "--device", "1"}
 	if f.dry {
-		env[1], args = "ZE_FAULT_DRIVER=libze_intel_gpu.so.1", append(args[:3], "--target", "dry:dg2")
+		env = injecting(f.name, intelDriver)
+		args = []string{"run", "--driver", faultDriver, "--target", "dry:dg2"}
 	}
 	if f.name == "hang" {
+		env = append(env, "ZE_FAULT_KERNEL=call_kernel") // a hung device is another test's
 		args = append(args, "--timeout", "3s")
 	}
 	return runJSON(t, env, append(args, names...)...)
 }
 
-func noticed(r report.Result) bool { return r.Status.Broken() || r.Status == check.Warn }
+func noticed(r report.Result) bool { return r.Status.Broken() || r.Status == report.Warn }
 
-// byItsOwnComparison leaves out what the harness finds for every check: broken guard bytes, refused calls and crashes.
+// harnessFinding matches what the harness finds for every check: broken guard bytes or copies, and refused calls.
+var harnessFinding = regexp.MustCompile(`^(guard|plain copies|module |.*\bze[A-Z]\w+: )`)
+
 func byItsOwnComparison(r report.Result) bool {
-	return noticed(r) && r.Status != check.Error && !regexp.MustCompile(`^(guard|module |.*\bze[A-Z]\w+: )`).MatchString(r.Detail)
+	return noticed(r) && r.Status != report.Error && !harnessFinding.MatchString(r.Detail)
 }
 
 func TestEveryCheckCanFail(t *testing.T) {
@@ -73,7 +79,8 @@ func TestEveryCheckCanFail(t *testing.T) {
 	unproven := executable()
 	for _, f := range faults {
 		// A run over dry can prove only the checks that need no execution.
-		names := slices.DeleteFunc(slices.Clone(unproven), func(name string) bool { return f.dry != spillChecks.Matches(name) })
+		outOfReach := func(name string) bool { return f.dry != spillChecks.Matches(name) }
+		names := slices.DeleteFunc(slices.Clone(unproven), outOfReach)
 		if !f.proves || len(names) == 0 {
 			continue
 		}
@@ -94,7 +101,7 @@ func TestEveryFaultIsNoticed(t *testing.T) {
 	slow(t)
 	source, err := os.ReadFile("../../ze/fault-driver/fault.cc")
 	offered := regexp.MustCompile(`\{"([a-z-]+)", Fault::`).FindAllStringSubmatch(string(source), -1)
-	if err != nil || len(offered) != len(faults)+1 { // slowness is for the benchmarks to notice
+	if err != nil || len(offered) != len(faults)+len(testedElsewhere) {
 		t.Errorf("the driver offers %d faults, and the matrix has %d: %v", len(offered), len(faults), err)
 	}
 	for _, f := range faults {
@@ -111,46 +118,6 @@ func TestEveryFaultIsNoticed(t *testing.T) {
 		}
 		run := fault{}.run(t, catchers...)
 		run.Results = slices.DeleteFunc(run.Results, busyTimer)
-		run.expectOnly(t, check.Pass, check.Skip)
+		run.expectOnly(t, report.Pass, report.Skip)
 	})
-}
-
-func TestRunSurvivesItsWorker(t *testing.T) {
-	t.Parallel()
-	for name, want := range map[string]string{"abort": "SIGABRT", "segfault": "SIGSEGV", "flood": "SIGABRT", "hang": "deadline"} {
-		t.Run(name, func(t *testing.T) {
-			args := []string{"run", "call", "--target", "dry:tgllp", "--driver", faultDriver}
-			if name == "hang" {
-				args = append(args, "--timeout", "8s")
-			}
-			run := runJSON(t, []string{"ZE_FAULT=" + name, "ZE_FAULT_KERNEL=call_function", "ZE_FAULT_DRIVER=libze_intel_gpu.so.1"}, args...)
-			if !slices.Equal(run.Statuses(), []check.Status{check.Built, check.Error, check.Built}) || run.code != 1 {
-				t.Fatalf("exit code %d, results %v", run.code, run.Results)
-			}
-			detail := run.Results[1].Detail
-			if !strings.Contains(detail, want) || !strings.HasSuffix(detail, "injecting "+name+" at a launch of call_function") || len(detail) > 4096 {
-				t.Errorf("want %s and the driver's last words, got:\n%s", want, detail)
-			}
-		})
-	}
-}
-
-func TestLostDeviceIsLeftAlone(t *testing.T) {
-	t.Parallel()
-	run := fault{name: "lose-device"}.run(t, "call", "--repeat", "3")
-	if !slices.Equal(run.Statuses(), []check.Status{check.Error, check.NotRun, check.NotRun}) || run.code != 1 || run.Results[0].Runs != 1 {
-		t.Errorf("exit code %d, results %v", run.code, run.Results)
-	}
-}
-
-func TestWedgedDeviceIsGivenUp(t *testing.T) {
-	slow(t)
-	for kernel, want := range map[string]check.Status{"": check.NotRun, "report_ids": check.Built} {
-		run := runJSON(t, []string{"ZE_FAULT=hang", "ZE_FAULT_KERNEL=" + kernel, "ZE_FAULT_DRIVER=libze_intel_gpu.so.1"},
-			"run", "kernel/index-*", "call/kernel", "--target", "dry:tgllp", "--driver", faultDriver, "--timeout", "3s", "--expect-fail", "kernel")
-		// Checks that were never run must not pass for a success, even when the hangs were expected.
-		if !slices.Equal(run.Statuses(), []check.Status{check.XFail, check.XFail, check.XFail, want}) || (run.code == 1) != (want == check.NotRun) {
-			t.Errorf("with %q hanging: exit code %d, results %v", kernel, run.code, run.Results)
-		}
-	}
 }

@@ -1,155 +1,152 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
-	"github.com/rs/zerolog/log"
 	"github.com/urfave/cli/v2"
 
-	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/render"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/target"
 )
 
-// outputFlags are --format, which always offers text and json, and --output.
-func outputFlags(moreFormats ...string) []cli.Flag {
-	formats := append([]string{"text", "json"}, moreFormats...)
-	return []cli.Flag{
-		&cli.StringFlag{
-			Name: "format", Value: "text", Usage: "write results as `FORMAT`: " + strings.Join(formats, ", "),
-			Action: func(_ *cli.Context, format string) error {
-				if !slices.Contains(formats, format) {
-					return fmt.Errorf("unknown format %q: use %s", format, strings.Join(formats, ", "))
-				}
-				return nil
-			},
-		},
-		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write results to `FILE`, not to standard output"},
-	}
+// This file has the flags that several commands share.
+
+func switchFlag(name, usage string) *cli.BoolFlag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }
 
-// withOutput opens --output before the action runs, and puts the file in place after it.
-func withOutput(action func(c *cli.Context, out *output.Destination) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if c.Command.ArgsUsage == "" && c.Args().Present() {
-			return fmt.Errorf("%s takes no arguments, and got %q", c.Command.Name, c.Args().First())
+// fileFlag refuses an empty name. That comes from a script's unset variable, and must not pass for no flag.
+func fileFlag(name, usage string) cli.Flag {
+	refuseEmpty := func(_ *cli.Context, value string) error {
+		if strings.TrimSpace(value) == "" {
+			return fmt.Errorf("--%s is empty; give it a name, or leave the flag out", name)
 		}
-		out, err := output.Open(c.String("output"))
-		if err != nil {
-			return err
-		}
-		err = action(c, out)
-		if closeErr := out.Close(); closeErr != nil {
-			return closeErr
-		}
-		return err
+		return nil
 	}
+	return &cli.StringFlag{Name: name, Usage: usage, TakesFile: true, Action: refuseEmpty}
 }
 
-// logVerdict tells a person how a command ended, when its results are not there to be read.
-func logVerdict(c *cli.Context, summary string) {
-	if c.String("format") != "text" || c.IsSet("output") {
-		log.Info().Msg(summary)
+func seedFlag(usage string) cli.Flag {
+	return &cli.GenericFlag{Name: "seed", Usage: usage, Value: &whole{value: 1, most: math.MaxUint32}}
+}
+
+// countFlag is a whole number from 1 up, and 0 if it is not given.
+func countFlag(name, usage string) cli.Flag {
+	return &cli.GenericFlag{Name: name, Usage: usage, DefaultText: "none", Value: &whole{least: 1, most: math.MaxInt}}
+}
+
+func durationFlag(name, usage string, value time.Duration) cli.Flag {
+	return &cli.GenericFlag{Name: name, Usage: usage, Value: new(duration(value))}
+}
+
+func everyCheckFlag() cli.Flag {
+	return switchFlag("every-check", "in text, give every check a line, and fold no failures together")
+}
+
+// outputFlags are --format and --output, for a command that writes this kind of document.
+func outputFlags(kind report.Kind) []cli.Flag { return formatFlags(render.Formats(kind)) }
+
+func formatFlags(formats []render.Format) []cli.Flag {
+	names := render.Names(formats)
+	refuseOthers := func(_ *cli.Context, format string) error {
+		if !slices.Contains(names, format) {
+			return fmt.Errorf("unknown format %q: use %s", format, strings.Join(names, ", "))
+		}
+		return nil
 	}
+	format := &cli.StringFlag{
+		Name:   "format",
+		Value:  string(render.Text),
+		Usage:  "write results as `FORMAT`: " + strings.Join(names, ", "),
+		Action: refuseOthers,
+	}
+	output := &cli.StringFlag{
+		Name:      "output",
+		Aliases:   []string{"o"},
+		Usage:     "write results to `FILE`, not to standard output",
+		TakesFile: true,
+	}
+	return []cli.Flag{choiceFlag{StringFlag: format, choices: names}, output}
+}
+
+// targetFlags are those of a command that reports on the devices of one target.
+func targetFlags() []cli.Flag {
+	label := &cli.StringFlag{Name: "label", Usage: "call this machine `NAME` in the report, which otherwise names none"}
+	return slices.Concat([]cli.Flag{targetFlag(), deviceFlag()}, workerFlags(), []cli.Flag{label})
 }
 
 // targetFlag is --target for a command that takes one, and by default tests the real GPUs.
 func targetFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "target", Value: string(target.GPU),
-		Usage: "use `TARGET`: gpu, cpu, opencl, sim:GPU (" + strings.Join(target.SimGPUs(), ", ") +
-			"), or dry:GPU (" + strings.Join(target.DryGPUs(), ", ") + ")",
+	usage := fmt.Sprintf("use `TARGET`: gpu, cpu, opencl, sim:GPU (%s), or dry:GPU (%s)",
+		target.ModelNames(target.Simulated()), target.ModelNames(target.Dry()))
+	flag := &cli.StringFlag{Name: "target", Value: string(report.TargetGPU), Usage: usage}
+	return choiceFlag{StringFlag: flag, choices: targetNames(target.All())}
+}
+
+func targetNames(targets []report.Target) []string {
+	names := make([]string, len(targets))
+	for i, t := range targets {
+		names[i] = string(t)
 	}
+	return names
 }
 
-func seedFlag(usage string) cli.Flag {
-	return &cli.Uint64Flag{Name: "seed", Value: 1, Base: 10, Usage: usage}
+func deviceFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "device", Usage: "use only `DEVICE`: an index, UUID or PCI address"}
 }
 
-func seedOf(c *cli.Context) (uint32, error) {
-	if c.Uint64("seed") > math.MaxUint32 {
-		return 0, fmt.Errorf("--seed must be at most %d", uint32(math.MaxUint32))
-	}
-	return uint32(c.Uint64("seed")), nil
-}
-
-// workerFlags are the flags of every command that loads a driver, apart from --target.
+// workerFlags are those of every command that loads a driver.
 func workerFlags() []cli.Flag {
+	verbose := switchFlag("verbose", "log what the driver prints")
+	verbose.Action = func(_ *cli.Context, on bool) error {
+		if on {
+			zerolog.SetGlobalLevel(zerolog.DebugLevel)
+		}
+		return nil
+	}
 	return []cli.Flag{
-		&cli.StringFlag{Name: "driver", TakesFile: true, Usage: "load the Level Zero driver `LIB` in place of the target's own"},
-		&cli.StringSliceFlag{Name: "device", Usage: "use only `DEVICE`, an index, UUID or PCI address (default: all)"},
-		&cli.GenericFlag{Name: "timeout", Value: new(duration(time.Minute)), Usage: "give each step `DURATION`, such as 90s, before it counts as hung"},
-		&cli.BoolFlag{
-			Name: "verbose", DisableDefaultText: true, Usage: "log what the driver prints",
-			Action: func(_ *cli.Context, verbose bool) error {
-				if verbose {
-					zerolog.SetGlobalLevel(zerolog.DebugLevel)
-				}
-				return nil
-			},
-		},
+		fileFlag("driver", "load the Level Zero driver `LIB` in place of the target's own"),
+		durationFlag("timeout", "give each step `DURATION`, such as 90s, before it counts as hung", time.Minute),
+		verbose,
 	}
 }
 
-// stackOptions reads workerFlags, for the target of the given name.
+// stackOptions reads those flags, for the target of the given name.
 func stackOptions(c *cli.Context, targetName string) (stack.Options, error) {
-	t, err := target.Parse(targetName)
+	chosen, err := target.Parse(targetName)
 	if err != nil {
 		return stack.Options{}, err
 	}
-	driver := c.String("driver")
-	// A bare name that is no file here is for the dynamic linker to find.
-	if _, err := os.Stat(driver); err == nil {
-		if driver, err = filepath.Abs(driver); err != nil {
-			return stack.Options{}, err
-		}
-	} else if strings.Contains(driver, "/") {
+	driver, err := locateDriver(c.String("driver"))
+	if err != nil {
 		return stack.Options{}, fmt.Errorf("--driver: %w", err)
 	}
-	return stack.Options{Target: t, Driver: driver, Devices: c.StringSlice("device"), Timeout: durationOf(c, "timeout")}, nil
+	return stack.Options{
+		Target:  chosen,
+		Driver:  driver,
+		Devices: c.StringSlice("device"),
+		Timeout: durationOf(c, "timeout"),
+	}, nil
 }
 
-// duration is a positive time, such as "1m30s", or a bare number of seconds.
-type duration time.Duration
-
-func (d *duration) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
+// locateDriver makes a path absolute, as workers may run in another folder.
+// A bare name that is no file here is for the dynamic linker to find.
+func locateDriver(name string) (string, error) {
+	_, err := os.Stat(name)
+	switch {
+	case err == nil:
+		return filepath.Abs(name)
+	case strings.Contains(name, "/"):
+		return "", err
 	}
-	parsed, err := time.ParseDuration(text)
-	if err != nil || parsed <= 0 {
-		return errors.New("want a positive time, such as 500ms, 90s or 2h")
-	}
-	*d = duration(parsed)
-	return nil
-}
-
-func (d *duration) String() string {
-	if *d == 0 {
-		return ""
-	}
-	return time.Duration(*d).String()
-}
-
-func durationOf(c *cli.Context, name string) time.Duration {
-	return time.Duration(*c.Generic(name).(*duration))
-}
-
-// countFlag is a whole number from 1 up.
-func countFlag(name, usage string) cli.Flag {
-	return &cli.IntFlag{Name: name, Usage: usage, Base: 10, DefaultText: "none", Action: func(_ *cli.Context, n int) error {
-		if n < 1 {
-			return fmt.Errorf("--%s must be at least 1, not %d", name, n)
-		}
-		return nil
-	}}
+	return name, nil
 }

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"zetest/cmd/zetest/internal/inspect"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
 )
 
-func inspectJSON(t *testing.T, wantCode int, args ...string) (doc inspect.Report) {
+func inspectJSON(t *testing.T, wantCode int, args ...string) (doc report.Inspection) {
 	t.Helper()
 	cmd := exec.Command("zetest", append([]string{"inspect", "--format", "json"}, args...)...)
 	cmd.Dir = "../../kernels/spv"
@@ -29,11 +29,11 @@ func inspectJSON(t *testing.T, wantCode int, args ...string) (doc inspect.Report
 func TestInspectOnEveryDryGPU(t *testing.T) {
 	t.Parallel()
 	doc := inspectJSON(t, 1, "--target", "dry:all", "spill.spv", "raw_send_lsc.spv")
-	if got, want := len(doc.GPUs)+len(doc.LeftOut), len(target.DryGPUs()); got != want {
+	if got, want := len(doc.GPUs)+len(doc.LeftOut), len(target.Dry()); got != want {
 		t.Errorf("%d GPUs accounted for, of %d", got, want)
 	}
 	for _, gpu := range dryGPUs {
-		if !slices.ContainsFunc(doc.GPUs, func(g inspect.GPU) bool { return string(g.Target) == "dry:"+gpu }) {
+		if !slices.ContainsFunc(doc.GPUs, func(g report.GPU) bool { return string(g.Target) == "dry:"+gpu }) {
 			t.Errorf("%s was left out: %+v", gpu, doc.LeftOut)
 		}
 	}

@@ -2,45 +2,91 @@ package main
 
 import (
 	"errors"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/doctor"
 	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/render"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/stack"
 )
 
-// openStack opens the target that the flags name, and starts its report. With
-// no usable device, or after an interrupt, the stack is nil and the header says why.
-func openStack(c *cli.Context) (*stack.Stack, report.Header, error) {
+// opened is the target that the flags name, and the start of its report.
+type opened struct {
+	options stack.Options
+	// stack is nil with no usable device, or after an interrupt. The header then says why.
+	stack  *stack.Stack
+	header report.Header
+}
+
+// openTarget fails only for bad usage. Close its stack.
+func openTarget(c *cli.Context, kind report.Kind) (*opened, error) {
 	options, err := stackOptions(c, c.String("target"))
 	if err != nil {
-		return nil, report.Header{}, err
+		return nil, err
 	}
-	header := report.NewHeader(version, options)
-	s, err := stack.Open(c.Context, options)
-	if unusable, ok := errors.AsType[*stack.Unusable](err); ok {
-		header.Error = unusable.Error() + "\n" + advice(c, options, unusable)
-		return nil, header, nil
+	o := &opened{options: options, header: report.Header{
+		Preamble:  report.NewPreamble(kind),
+		Target:    options.Target,
+		Simulated: options.Target.Sim(),
+		Build:     thisBuild(),
+		Started:   time.Now(),
+		Driver:    options.Driver,
+		Devices:   []report.Device{},
+	}}
+	o.stack, err = stack.Open(c.Context, options)
+	unusable, noDevice := errors.AsType[*stack.Unusable](err)
+	var diagnosis *report.Diagnosis
+	switch {
+	case noDevice:
+		diagnosis = doctor.Explain(c.Context, options, unusable)
+		o.header.Error = unusable.Error() + "\n" + advice(options, diagnosis)
+	case err != nil && c.Err() == nil:
+		return nil, err
+	default:
+		diagnosis = doctor.Review(options, o.stack, nil)
 	}
-	if err == nil {
-		header.Open(s)
-	} else if c.Err() != nil {
-		err = nil
+	// These are read before the run, in case an upgrade comes during it.
+	o.header.Host = diagnosis.Host
+	o.header.Host.Label = c.String("label")
+	o.header.Libraries = diagnosis.Libraries
+	o.header.Findings = diagnosis.Findings
+	if o.stack != nil {
+		o.header.Loader = o.stack.Loader
+		o.header.Devices = o.stack.Devices
 	}
-	return s, header, err
+	return o, nil
+}
+
+// headerNow is the header as it stands at this moment.
+func (o *opened) headerNow(interrupted bool) report.Header {
+	header := o.header
+	header.Seconds = time.Since(header.Started).Seconds()
+	header.Interrupted = interrupted
+	return header
+}
+
+// review lets doctor judge again in the light of the results, and of what the kernel has logged meanwhile.
+func (o *opened) review(run report.Run) {
+	if o.stack != nil {
+		run.Head().Findings = doctor.Review(o.options, o.stack, run.Rows()).Findings
+	}
 }
 
 // advice is what to do about a target with no device.
-func advice(c *cli.Context, options stack.Options, failure *stack.Unusable) string {
-	command := output.Command(append([]string{"zetest", "doctor"}, options.Flags()...)...)
-	return doctor.Explain(c.Context, options, failure) + command + " shows the whole stack"
+func advice(options stack.Options, diagnosis *report.Diagnosis) string {
+	words := append([]string{"zetest", "doctor"}, report.TargetFlags(options.Target, options.Driver)...)
+	return render.Findings(doctor.RootCauses(diagnosis)...) + output.Command(words...) + " shows the whole stack"
 }
 
-// verdict ends a run that openStack began.
-func verdict(c *cli.Context, header report.Header, statuses []check.Status) error {
-	logVerdict(c, output.Block("", header.Error)+header.Summary(statuses))
-	return exit(header.Judge(statuses))
+// advised adds that to an error of a command that has no report to put it in. Other errors stay as they are.
+func advised(c *cli.Context, options stack.Options, err error) error {
+	unusable, noDevice := errors.AsType[*stack.Unusable](err)
+	if !noDevice {
+		return err
+	}
+	options.Target = unusable.Target
+	return errors.Join(err, errors.New(advice(options, doctor.Explain(c.Context, options, unusable))))
 }

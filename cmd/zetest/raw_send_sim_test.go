@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 )
 
 // A corruption changes one hand-encoded message, as its text stands in the module.
@@ -67,7 +67,7 @@ func TestWrongRawSendDescriptorsFail(t *testing.T) {
 	slow(t)
 	for _, gpu := range simGPUs {
 		healthy := rawSendOn(t, "zetest", gpu).Results[0]
-		if healthy.Status != check.Pass || len(rawSendCorruptions[healthy.Detail]) == 0 {
+		if healthy.Status != report.Pass || len(rawSendCorruptions[healthy.Detail]) == 0 {
 			t.Fatalf("%s: got %+v", gpu, healthy)
 		}
 		for _, c := range rawSendCorruptions[healthy.Detail] {
@@ -88,7 +88,7 @@ func TestAMessageThatTheSimulatorLacksIsASkip(t *testing.T) {
 	run := runBinary(t, patchedZetest(t, "0x0220d580", "0x0220d581"), nil, "run", "block/vadd-raw-send", "math/integer/shift", "--target", "sim:dg2")
 	skipped, next := run.Results[0], run.Results[1]
 	const want = "the simulator does not model load/store operation 0x1, in: (W) send.ugm"
-	if skipped.Status != check.Skip || !strings.HasPrefix(skipped.Detail, want) || next.Status != check.Pass || run.code != 0 {
+	if skipped.Status != report.Skip || !strings.HasPrefix(skipped.Detail, want) || next.Status != report.Pass || run.code != 0 {
 		t.Errorf("exit code %d, results %+v", run.code, run.Results)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/kernels"
 )
 
@@ -82,7 +82,7 @@ func TestRawSendMatchesTheCompilersBlockMessages(t *testing.T) {
 			t.Parallel()
 			run := runJSON(t, nil, "run", "block/vadd-raw-send", "--target", "dry:"+gpu)
 			result := run.Results[0]
-			if result.Status != check.Built {
+			if result.Status != report.Built {
 				t.Fatalf("got %+v", result)
 			}
 			chosen := regexp.MustCompile(`raw_send_\w+`).FindString(result.Detail)

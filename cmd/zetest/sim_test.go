@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"testing"
 
-	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/defect"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
@@ -46,48 +45,58 @@ const (
 	ceilSign    = "math/ceil-zero-sign/fp64"
 )
 
-// expectHealthySim allows passes, the skips of what a GPU lacks, and known defects. It returns the checks that met those.
+// expectHealthySim allows passes, the skips of what a GPU lacks, and known defects.
+// It returns the checks that met those.
 func (r checkRun) expectHealthySim(t *testing.T) (defects []string) {
 	t.Helper()
 	r.Results = slices.DeleteFunc(slices.Clone(r.Results), busyTimer)
-	r.expectOnly(t, check.Pass, check.Skip, check.Warn)
+	r.expectOnly(t, report.Pass, report.Skip, report.Warn)
 	for _, result := range r.Results {
-		if result.Status == check.Warn && result.KnownDefect == "" || strings.Contains(result.Detail, "simulator") {
+		unexplained := result.Status == report.Warn && result.KnownDefect == ""
+		if unexplained || strings.Contains(result.Detail, "simulator") {
 			t.Errorf("%s: %s: %s", result.Name, result.Status, result.Detail)
 		}
 	}
 	if !r.Simulated {
 		t.Error("the report does not say that it was simulated")
 	}
-	return r.with(check.Warn)
+	return r.with(report.Warn)
+}
+
+// expectedDefects adds the checks that meet a defect of the installed driver to those of the compiler.
+func expectedDefects(gpu string, device report.Device) []string {
+	checks := slices.Clone(simExpectations[gpu].defects)
+	intelGPU := ze.Properties{GPU: true, VendorID: device.VendorID}
+	if defect.FillHalfWord.Affects(intelGPU, device.DriverVersion) {
+		checks = append(checks, "memory/fill-half-word/compute-engine")
+	}
+	hasCopyEngine := gpu != "tgllp"
+	if hasCopyEngine && defect.RegionInterior.Affects(intelGPU, device.DriverVersion) {
+		checks = append(checks, "memory/region-interior/copy-engine")
+	}
+	return checks
 }
 
 func TestSuitePassesOnEverySimulatedGPU(t *testing.T) {
 	slow(t)
-	if len(simExpectations) != len(target.SimGPUs()) {
-		t.Errorf("want expectations for each of %v", target.SimGPUs())
+	if len(simExpectations) != len(target.Simulated()) {
+		t.Errorf("want expectations for each of %v", target.Simulated())
 	}
 	for _, gpu := range simGPUs {
 		for _, seed := range simSeeds {
 			t.Run(gpu+"/"+seed, func(t *testing.T) {
 				run := runJSON(t, nil, "all", "--target", "sim:"+gpu, "--level", simLevel, "--seed", seed)
 				met := run.expectHealthySim(t)
-				want := slices.Clone(simExpectations[gpu].defects)
-				intelGPU := ze.Properties{GPU: true, VendorID: run.Devices[0].VendorID}
-				if defect.FillHalfWord.Affects(intelGPU, run.Devices[0].DriverVersion) {
-					want = append(want, "memory/fill-half-word/compute-engine")
-				}
-				if defect.RegionInterior.Affects(intelGPU, run.Devices[0].DriverVersion) && gpu != "tgllp" { // no copy engine
-					want = append(want, "memory/region-interior/copy-engine")
-				}
+				want := expectedDefects(gpu, run.Devices[0])
 				if !slices.Equal(slices.Sorted(slices.Values(met)), slices.Sorted(slices.Values(want))) {
 					t.Errorf("known defects in %v, want them in %v", met, want)
 				}
-				passed := run.with(check.Pass)
+				passed := run.with(report.Pass)
 				if len(passed) < simExpectations[gpu].passes || !slices.Contains(passed, "block/vadd-raw-send") {
 					t.Errorf("only these pass: %v", passed)
 				}
-				t.Logf("%d pass, %d warn, %d skip, in %.1f s", len(passed), len(met), len(run.with(check.Skip)), run.Seconds)
+				skipped := run.with(report.Skip)
+				t.Logf("%d pass, %d warn, %d skip, in %.1f s", len(passed), len(met), len(skipped), run.Seconds)
 			})
 		}
 	}
@@ -96,34 +105,12 @@ func TestSuitePassesOnEverySimulatedGPU(t *testing.T) {
 func TestTwoSimulatedGPUs(t *testing.T) {
 	slow(t)
 	for _, gpu := range simGPUs {
-		run := runJSON(t, []string{"ZETEST_SIM_GPUS=2"}, "run", "usm", "multi/peer-copy", "--target", "sim:"+gpu, "--expect-devices", "2")
-		run.expectOnly(t, check.Pass)
-		if first, second := run.Devices[0], run.Devices[1]; first.UUID == second.UUID || first.PCIAddress == second.PCIAddress {
+		run := runJSON(t, []string{"ZETEST_SIM_GPUS=2"},
+			"run", "usm", "multi/peer-copy", "--target", "sim:"+gpu, "--expect-devices", "2")
+		run.expectOnly(t, report.Pass)
+		first, second := run.Devices[0], run.Devices[1]
+		if first.UUID == second.UUID || first.PCIAddress == second.PCIAddress {
 			t.Errorf("%s: cannot tell %+v from %+v", gpu, first, second)
-		}
-	}
-}
-
-func TestSimulatedFaultsAreNoticed(t *testing.T) {
-	slow(t)
-	// One GPU for each kernel driver, if the installed driver knows one.
-	for _, gpu := range slices.DeleteFunc(slices.Clone(simGPUs), func(gpu string) bool { return gpu != "dg2" && gpu != "bmg" }) {
-		for name, want := range map[string]struct {
-			statuses []check.Status
-			words    string
-		}{
-			"hang":      {[]check.Status{check.Error, check.Error}, "deadline"},
-			"hang-copy": {[]check.Status{check.Pass, check.Error}, "deadline"},
-			"reset":     {[]check.Status{check.Error, check.NotRun}, "lost"},
-			"refuse":    {[]check.Status{check.Fail, check.Fail}, "zeCommandQueueExecuteCommandLists"},
-		} {
-			t.Run(gpu+"/"+name, func(t *testing.T) {
-				t.Parallel()
-				run := runJSON(t, []string{"ZETEST_SIM_FAULT=" + name}, "run", "engine/every-queue", "--target", "sim:"+gpu, "--timeout", "10s")
-				if !slices.Equal(run.Statuses(), want.statuses) || run.code != 1 || !strings.Contains(run.Results[1].Detail, want.words) {
-					t.Errorf("exit code %d, results %v", run.code, run.Results)
-				}
-			})
 		}
 	}
 }
@@ -136,10 +123,11 @@ func TestAKnownDefectExcusesNothingElse(t *testing.T) {
 		"ignore-fill-offset": {"memory/fill-half-word/compute-engine"},
 		"truncate-copy":      {"memory/region-interior/copy-engine"},
 	} {
-		env := []string{"ZE_FAULT=" + fault, "ZE_FAULT_DRIVER=libze_intel_gpu.so.1"}
+		env := injecting(fault, intelDriver)
 		run := runJSON(t, env, append([]string{"run", "--target", "sim:dg2", "--driver", faultDriver}, names...)...)
 		for _, result := range run.Results {
-			if result.Status != check.Fail || result.KnownDefect != "" || strings.Contains(result.Detail, "known defect") {
+			excused := result.KnownDefect != "" || strings.Contains(result.Detail, "known defect")
+			if result.Status != report.Fail || excused {
 				t.Errorf("with %s: %+v", fault, result)
 			}
 		}
@@ -155,8 +143,9 @@ func TestBenchmarksAreVerifiedOnTheSimulator(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", gpu, err, printed)
 		}
 		for _, b := range doc.Results {
-			lacking := b.Status == check.Skip && strings.Contains(b.Detail, "does not advertise")
-			if b.Status != check.Pass && !lacking || b.Median != nil || len(b.Samples) > 0 || b.Winner != "" || b.Peak != 0 {
+			lacking := b.Status == report.Skip && strings.Contains(b.Detail, "does not advertise")
+			hasFigure := b.Median != nil || len(b.Samples) > 0 || b.Winner != "" || b.Peak != 0
+			if hasFigure || b.Status != report.Pass && !lacking {
 				t.Errorf("%s: want it verified and no figure, got %+v", gpu, b)
 			}
 		}
@@ -180,7 +169,8 @@ func TestExecPassesOnASignal(t *testing.T) {
 func TestExecRunsTheExamples(t *testing.T) {
 	slow(t)
 	examples := filepath.Join(t.TempDir(), "examples")
-	if printed, err := exec.Command("go", "test", "-c", "-o", examples, "zetest/ze").CombinedOutput(); err != nil {
+	compile := exec.Command("go", "test", "-c", "-o", examples, "zetest/ze")
+	if printed, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, printed)
 	}
 	for _, gpu := range simGPUs {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/pattern"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/suite"
@@ -48,10 +47,10 @@ func slow(t *testing.T) {
 }
 
 // expectOnly fails for each result that has none of the statuses, and each skip with no reason.
-func (r checkRun) expectOnly(t *testing.T, statuses ...check.Status) {
+func (r checkRun) expectOnly(t *testing.T, statuses ...report.Status) {
 	t.Helper()
 	for _, result := range r.Results {
-		if !slices.Contains(statuses, result.Status) || result.Status == check.Skip && result.Detail == "" {
+		if !slices.Contains(statuses, result.Status) || result.Status == report.Skip && result.Detail == "" {
 			t.Errorf("%s on device %d: %s: %s", result.Name, result.Device, result.Status, result.Detail)
 		}
 	}
@@ -64,14 +63,15 @@ func TestSuitePassesOnCPU(t *testing.T) {
 	slow(t)
 	run := runJSON(t, nil, "all", "--target", "cpu")
 	run.Results = slices.DeleteFunc(run.Results, busyTimer)
-	run.expectOnly(t, check.Pass, check.Skip)
+	run.expectOnly(t, report.Pass, report.Skip)
 
 	variant := regexp.MustCompile(`/(simd\d+|int\d+|fp\d+|\w+-engine)`)
 	distinct := map[string]bool{}
-	for _, name := range run.with(check.Pass) {
+	for _, name := range run.with(report.Pass) {
 		distinct[variant.ReplaceAllString(name, "")] = true
 	}
-	if t.Logf("%d distinct checks pass", len(distinct)); len(distinct) < 60 {
+	t.Logf("%d distinct checks pass", len(distinct))
+	if len(distinct) < 60 {
 		t.Error("want at least 60")
 	}
 }
@@ -80,25 +80,28 @@ func TestSuitePassesOnCPU(t *testing.T) {
 func TestSuitePassesInStrictMode(t *testing.T) {
 	slow(t)
 	names := slices.DeleteFunc(executable(), spillChecks.Matches)
-	run := runJSON(t, strict, append([]string{"run", "--target", "cpu", "--device", "1", "--seed", "2"}, names...)...)
+	args := append([]string{"run", "--target", "cpu", "--device", "1", "--seed", "2"}, names...)
+	run := runJSON(t, strict, args...)
 	if len(run.Results) != len(names) {
 		t.Errorf("%d results for %d checks", len(run.Results), len(names))
 	}
 	run.Results = slices.DeleteFunc(run.Results, busyTimer)
-	run.expectOnly(t, check.Pass)
+	run.expectOnly(t, report.Pass)
 }
 
 func TestSuitePassesWithoutUSM(t *testing.T) {
 	slow(t)
-	run := runJSON(t, []string{"ZE_OPENCL_NO_USM=1"}, "run", "usm", "memory", "kernel", "--skip", "memory/pattern", "--target", "cpu")
-	run.expectOnly(t, check.Pass, check.Skip)
+	run := runJSON(t, []string{"ZE_OPENCL_NO_USM=1"},
+		"run", "usm", "memory", "kernel", "--skip", "memory/pattern", "--target", "cpu")
+	run.expectOnly(t, report.Pass, report.Skip)
 }
 
 func TestThreadsAndQuickLevel(t *testing.T) {
 	t.Parallel()
 	run := runJSON(t, strict, "run", "*", "sync/threads", "--level", "quick", "--target", "cpu")
-	run.expectOnly(t, check.Pass)
-	if passed := run.with(check.Pass); !slices.Contains(passed, "sync/threads") || slices.Contains(passed, "sync/chain") {
+	run.expectOnly(t, report.Pass)
+	passed := run.with(report.Pass)
+	if !slices.Contains(passed, "sync/threads") || slices.Contains(passed, "sync/chain") {
 		t.Errorf("want the quick checks and the one named, got %v", passed)
 	}
 }
@@ -109,15 +112,17 @@ func TestSuiteBuildsOnEveryDryGPU(t *testing.T) {
 		t.Run(gpu, func(t *testing.T) {
 			t.Parallel()
 			run := runJSON(t, nil, "all", "--target", "dry:"+gpu)
-			run.expectOnly(t, check.Pass, check.Built, check.Skip)
-			passed := run.with(check.Pass)
-			if !slices.Contains(passed, "subgroup/spill-reported") || !slices.Contains(passed, "subgroup/no-spill/simd16") {
+			run.expectOnly(t, report.Pass, report.Built, report.Skip)
+			passed := run.with(report.Pass)
+			if !slices.Contains(passed, "subgroup/spill-reported") ||
+				!slices.Contains(passed, "subgroup/no-spill/simd16") {
 				t.Errorf("the spill checks did not pass: %v", passed)
 			}
 			if executed := slices.DeleteFunc(passed, spillChecks.Matches); len(executed) > 0 {
 				t.Errorf("%v passed, though nothing executed", executed)
 			}
-			if built := run.with(check.Built); len(built) < 120 || !slices.Contains(built, "block/vadd-raw-send") {
+			built := run.with(report.Built)
+			if len(built) < 120 || !slices.Contains(built, "block/vadd-raw-send") {
 				t.Errorf("built only %v", built)
 			}
 		})
@@ -129,7 +134,7 @@ var validation = []string{"ZE_ENABLE_VALIDATION_LAYER=1", "ZE_ENABLE_PARAMETER_V
 func TestSuiteIsCleanUnderValidation(t *testing.T) {
 	slow(t)
 	run := runJSON(t, append(validation, "LD_DEBUG=files"), "all", "--target", "dry:pvc", "--verbose")
-	run.expectOnly(t, check.Pass, check.Built, check.Skip)
+	run.expectOnly(t, report.Pass, report.Built, report.Skip)
 	if !strings.Contains(run.stderr, "libze_validation_layer") { // the loader skips a missing layer in silence
 		t.Error("the layer was not loaded")
 	}
@@ -138,19 +143,21 @@ func TestSuiteIsCleanUnderValidation(t *testing.T) {
 func TestSuiteIsCleanUnderNewCheckers(t *testing.T) {
 	slow(t)
 	env := slices.Concat(validation, strict, []string{
-		"LD_LIBRARY_PATH=" + filepath.Join(dataDir, "loader/lib"), "ZE_ENABLE_HANDLE_LIFETIME=1", "ZEL_ENABLE_BASIC_LEAK_CHECKER=1",
+		"LD_LIBRARY_PATH=" + filepath.Join(dataDir, "loader/lib"),
+		"ZE_ENABLE_HANDLE_LIFETIME=1", "ZEL_ENABLE_BASIC_LEAK_CHECKER=1",
 	})
 	for _, target := range []string{"cpu", "dry:dg2"} {
 		run := runJSON(t, env, "all", "--target", target, "--device", "0", "--skip", "memory/pattern", "--verbose")
 		run.Results = slices.DeleteFunc(run.Results, busyTimer)
-		run.expectOnly(t, check.Pass, check.Built, check.Skip)
-		if !strings.Contains(run.Loader, "1.33") || !strings.Contains(run.stderr, "zeMemFree") || strings.Contains(run.stderr, "LEAK") {
-			t.Errorf("want loader 1.33's count of objects, with no leak; %s on %s said:\n%s", run.Loader, target, run.stderr)
+		run.expectOnly(t, report.Pass, report.Built, report.Skip)
+		counted := strings.Contains(run.Loader, "1.33") && strings.Contains(run.stderr, "zeMemFree")
+		if !counted || strings.Contains(run.stderr, "LEAK") {
+			t.Errorf("want loader 1.33 to count objects, and no leak; %s on %s:\n%s", run.Loader, target, run.stderr)
 		}
 	}
 }
 
 // busyTimer is the one warning that a loaded test machine can earn honestly.
 func busyTimer(r report.Result) bool {
-	return r.Name == "sync/timestamp/kernel" && r.Status == check.Warn
+	return r.Name == "sync/timestamp/kernel" && r.Status == report.Warn
 }

@@ -1,17 +1,18 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/pattern"
 	"zetest/cmd/zetest/internal/report"
-	"zetest/cmd/zetest/internal/runner"
 	"zetest/cmd/zetest/internal/stack"
-	"zetest/cmd/zetest/internal/worker"
+	"zetest/cmd/zetest/internal/stats"
 )
 
 // Pick returns the benchmarks that match: with no pattern, all.
@@ -19,139 +20,182 @@ func Pick(patterns pattern.List) ([]Benchmark, error) {
 	if err := patterns.Check(Names(All()), "benchmark"); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(All(), func(b Benchmark) bool { return len(patterns) > 0 && !patterns.Matches(b.Name) }), nil
+	unwanted := func(b Benchmark) bool { return len(patterns) > 0 && !patterns.Matches(b.Name) }
+	return slices.DeleteFunc(All(), unwanted), nil
 }
 
 // Names lists the benchmarks' names.
-func Names(benchmarks []Benchmark) (names []string) {
-	for _, b := range benchmarks {
-		names = append(names, b.Name)
+func Names(benchmarks []Benchmark) []string {
+	names := make([]string, len(benchmarks))
+	for i, b := range benchmarks {
+		names[i] = b.Name
 	}
 	return names
 }
 
-type request struct {
-	Device   stack.Ref
-	Name     string
-	Settings check.Settings
-	Budget   time.Duration
-	Earlier  measurement
+// Busy is told how many steps of a run are behind, and what comes next.
+type Busy func(done, steps int, doing string)
+
+// Run measures each benchmark in each of several workers in turn, so that its samples span
+// processes and the whole run. Devices take turns too, or they would compete for the host.
+func Run(ctx context.Context, s *stack.Stack, all []Benchmark, settings report.Settings, busy Busy) []report.Benchmark {
+	r := &run{stack: s, settings: settings, busy: busy}
+	for _, session := range s.Sessions {
+		r.entries = append(r.entries, plan(session, all, sweptSizes(s.Target, settings))...)
+	}
+	for turn := range settings.Workers {
+		r.takeTurn(ctx, turn)
+	}
+	return r.results()
 }
 
-type reply struct {
-	check.Outcome
-	Found measurement
+// run is the benchmarks under way.
+type run struct {
+	stack    *stack.Stack
+	settings report.Settings
+	busy     Busy
+	// entries are in the order of the devices.
+	entries []*entry
+	// screened says that a sick device has had the others looked at. sickOthers is what that found.
+	screened   bool
+	sickOthers []report.Row
 }
 
-var measure = worker.Define("bench", func(r request) (reply, error) {
-	all := All()
-	benchmark := all[slices.Index(Names(all), r.Name)]
-	b := &B{measurement: r.Earlier, budget: r.Budget}
-	outcome := check.Execute(check.Check{Name: r.Name, Needs: benchmark.needs, Run: func(t *check.T) {
-		b.T = t
-		benchmark.run(b)
-	}}, r.Device, r.Settings)
-	simulated := r.Settings.Target.Sim()
-	if simulated && outcome.Status == check.Pass {
-		outcome.Detail = "verified at a tiny size; a simulated GPU gives no figure"
+// takeTurn gives each device one new worker, in which every entry takes its share of samples.
+func (r *run) takeTurn(ctx context.Context, turn int) {
+	workers := r.settings.Workers
+	budget := time.Duration(r.settings.Seconds * float64(time.Second) / float64(workers))
+	for i, e := range r.entries {
+		if turn == 0 || e.wantsMore() {
+			doing := fmt.Sprintf("worker %d of %d: %s", turn+1, workers, e.Name)
+			r.busy(turn*len(r.entries)+i, workers*len(r.entries), doing)
+			e.measure(ctx, r.stack.Options, budget, uint32(turn))
+		}
+		if e.outcome.Ailment.Serious() && !r.screened {
+			r.screenOthers(ctx, e.session)
+		}
+		lastOfDevice := i+1 == len(r.entries) || r.entries[i+1].session != e.session
+		if lastOfDevice {
+			_ = e.session.Shutdown() // the checks report on how a driver shuts down
+		}
 	}
-	if simulated || r.Settings.Target.Dry() && !benchmark.compileOnly {
-		b.measurement = measurement{Tuning: b.Tuning, Annotations: report.Annotations{SpillBytes: b.SpillBytes}}
-	}
-	return reply{outcome, b.measurement}, nil
-})
-
-// entry is one benchmark at one size on one device, across workers.
-type entry struct {
-	Benchmark
-	device   stack.Device
-	health   *runner.Health
-	outcome  check.Outcome
-	carried  measurement
-	byWorker [][]float64
 }
 
-// Run measures each benchmark in each of several workers in turn, so that its
-// samples span processes and the whole run. busy is told of each step.
-func Run(ctx context.Context, s *stack.Stack, benchmarks []Benchmark, settings report.Settings, busy func(done, total int, doing string)) []report.Benchmark {
-	entries, workers := plan(s.Devices, benchmarks, sweptSizes(s, settings)), settings.Workers
-	budget := time.Duration(settings.Seconds * float64(time.Second) / float64(workers))
-	for w := range workers {
-		for i, e := range entries {
-			if w == 0 || e.outcome.Status.Good() && len(e.byWorker) > 0 {
-				busy(w*len(entries)+i, workers*len(entries), fmt.Sprintf("worker %d of %d: %s", w+1, workers, e.Name))
-				e.measure(ctx, s, budget, uint32(w))
-			}
+// screenOthers looks at the other devices all at once. What hangs one often
+// hangs them all, and taking turns, each would cost a deadline.
+func (r *run) screenOthers(ctx context.Context, sick *stack.Session) {
+	r.screened = true
+	var mu sync.Mutex
+	r.stack.SideBySide(func(_ int, session *stack.Session) {
+		if session == sick {
+			return
 		}
-		s.Close()
-	}
+		if failure, alsoSick := session.Screen(ctx); alsoSick {
+			mu.Lock()
+			defer mu.Unlock()
+			r.sickOthers = append(r.sickOthers, failure)
+		}
+	})
+}
 
-	var results []report.Benchmark
-	for _, e := range entries {
-		r := report.Benchmark{
-			Name: e.Name, Device: e.device.Index, Status: e.outcome.Status, Detail: e.outcome.Detail,
-			Unit: e.Unit, Better: e.Unit.Better(), Parameters: report.Parameters{Bytes: e.carried.Bytes},
+func (r *run) results() []report.Benchmark {
+	failures := r.sickOthers
+	for _, device := range r.stack.Devices {
+		if !device.Usable() {
+			failures = append(failures, device.Failure())
 		}
-		if e.outcome.Status.Good() {
-			r.Annotations = e.carried.Annotations
-		} else {
-			e.byWorker = nil // a wrong result has no figure
-		}
-		r.Summarize(e.byWorker)
-		results = append(results, r)
 	}
-	for _, d := range s.Unlisted {
-		r := report.Benchmark{Name: runner.DeviceListed, Device: d.Index, Status: check.Fail, Detail: stack.NotListed}
-		r.Summarize(nil)
-		results = append(results, r)
+	var all []report.Benchmark
+	for _, failure := range failures {
+		result := report.Benchmark{Row: failure}
+		stats.Summarize(&result, nil)
+		all = append(all, result)
 	}
-	return results
+	for _, e := range r.entries {
+		all = append(all, e.result())
+	}
+	slices.SortStableFunc(all, func(a, b report.Benchmark) int { return cmp.Compare(a.Device, b.Device) })
+	return all
 }
 
 // sweptSizes are those at which a benchmark that sweeps runs before its own.
-func sweptSizes(s *stack.Stack, settings report.Settings) []int {
+func sweptSizes(target report.Target, settings report.Settings) []int {
 	switch {
 	case !settings.Sweep:
 		return nil
-	case s.Target.Sim():
+	case target.Sim():
 		return sweepSizes[:slices.Index(sweepSizes, mebibyte)]
 	}
 	return sweepSizes
 }
 
-func plan(devices []stack.Device, benchmarks []Benchmark, swept []int) (entries []*entry) {
-	for _, d := range devices {
-		health := &runner.Health{Ref: d.Ref()}
-		for _, b := range benchmarks {
-			sizes := []int{0}
-			if b.sweeps {
-				sizes = slices.Concat(swept, sizes)
-			}
+func plan(session *stack.Session, benchmarks []Benchmark, sizes []int) []*entry {
+	var entries []*entry
+	for _, b := range benchmarks {
+		if b.sweeps {
 			for _, size := range sizes {
-				entries = append(entries, &entry{Benchmark: b, device: d, health: health, carried: measurement{Bytes: size}})
+				entries = append(entries, &entry{Benchmark: b, session: session, sweptBytes: size})
 			}
 		}
+		entries = append(entries, &entry{Benchmark: b, session: session})
 	}
 	return entries
 }
 
-func (e *entry) measure(ctx context.Context, s *stack.Stack, budget time.Duration, seed uint32) {
-	var answer reply
-	outcome := e.health.Attempt(ctx, s, e.Name, func() (outcome check.Outcome, err error) {
+// entry is one benchmark at one size on one device, across workers.
+type entry struct {
+	Benchmark
+	session *stack.Session
+	// sweptBytes is as in [report.Key].
+	sweptBytes int
+	outcome    check.Outcome
+	// carried is what one worker hands to the next.
+	carried  measurement
+	byWorker [][]float64
+}
+
+// wantsMore reports whether another worker would add to a figure.
+func (e *entry) wantsMore() bool { return e.outcome.Status.Good() && len(e.byWorker) > 0 }
+
+func (e *entry) measure(ctx context.Context, options stack.Options, budget time.Duration, seed uint32) {
+	e.carried.Bytes = cmp.Or(e.carried.Bytes, e.sweptBytes)
+	request := measureRequest{
+		Name: e.Name,
 		// Benchmarks size their own buffers, so they are not held to a check's share of memory.
-		settings := check.Settings{Target: s.Target, Level: check.Full, Seed: seed}
-		answer, err = stack.CallWithin(ctx, s, s.Timeout+budget, measure, request{e.device.Ref(), e.Name, settings, budget, e.carried})
-		return answer.Outcome, err
-	})
-	if outcome.Status == check.NotRun && len(e.byWorker) > 0 {
+		Settings: check.Settings{Target: options.Target, Level: report.Full, Seed: seed},
+		Budget:   budget,
+		Earlier:  e.carried,
+	}
+	reply, err := measureJob.Call(ctx, e.session, stack.Work{Name: e.Name, Timeout: options.Timeout + budget}, request)
+	outcome := check.Settle(reply.Outcome, err)
+	if outcome.Status == report.NotRun && len(e.byWorker) > 0 {
 		e.outcome.Detail = fmt.Sprintf("from only %d of the workers: %s", len(e.byWorker), outcome.Detail)
 		return
 	}
 	e.outcome = outcome
-	if outcome.Status.Good() {
-		if len(answer.Found.Samples) > 0 {
-			e.byWorker = append(e.byWorker, answer.Found.Samples)
-		}
-		e.carried, e.carried.Samples = answer.Found, nil
+	if !outcome.Status.Good() {
+		return
 	}
+	if len(reply.Found.Samples) > 0 {
+		e.byWorker = append(e.byWorker, reply.Found.Samples)
+	}
+	e.carried = reply.Found
+	e.carried.Samples = nil
+}
+
+func (e *entry) result() report.Benchmark {
+	result := report.Benchmark{
+		Row:        e.outcome.Row(e.Name, e.session.Device.Index),
+		Parameters: report.Parameters{Bytes: cmp.Or(e.sweptBytes, e.carried.Bytes)},
+		Swept:      e.sweptBytes != 0,
+		Unit:       e.Unit,
+		Better:     e.Unit.Better(),
+	}
+	if !e.outcome.Status.Good() { // a wrong result has no figure
+		stats.Summarize(&result, nil)
+		return result
+	}
+	result.Annotations = e.carried.Annotations
+	stats.Summarize(&result, e.byWorker)
+	return result
 }

@@ -3,10 +3,10 @@ package check
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 
 	"golang.org/x/sys/unix"
 
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -75,6 +75,7 @@ func From[E ze.Element](values []E) Source[E] {
 // Poison is what an output holds until something writes it.
 func Poison[E ze.Element]() E { return decode[E](bytes.Repeat([]byte{0xa5}, 8))[0] }
 
+// poison fills values by doubling, which is quick for a large buffer.
 func poison[E ze.Element](values []E) {
 	values[0] = Poison[E]()
 	for done := 1; done < len(values); done *= 2 {
@@ -94,41 +95,40 @@ func decode[E ze.Element](raw []byte) []E {
 func New[E ze.Element](t *T, kind Kind, align, n int, source Source[E]) *Buffer[E] {
 	edge := max(guardBytes, align) / sizeOf[E]()
 	whole := allocate[E](t, kind, align, n+2*edge)
-	// Random, so that a copy from one buffer's guard onto another's shows; small, so that no float is a NaN.
-	guard := decode[E](Generate(2*edge*sizeOf[E](), func(int) byte { return 1 + byte(t.Rand.IntN(63)) }))
-	whole.write(0, edge, From(guard))
+	guard(t, kind, whole.part("", 0, edge), whole.part("", edge+n, n+2*edge))
 	whole.write(edge, edge+n, source)
-	whole.write(edge+n, n+2*edge, From(guard[edge:]))
-	what := fmt.Sprintf("%s buffer %d", kind, len(t.guards))
-	t.guards = append(t.guards, func() {
-		differences(t, whole.part("guard before "+what, 0, edge), From(guard))
-		differences(t, whole.part("guard after "+what, edge+n, n+2*edge), From(guard[edge:]))
-	})
 	return whole.part("", edge, edge+n)
+}
+
+// charge counts memory against the share of the device that a check may take.
+func (t *T) charge(bytes int) {
+	t.deviceBytes += bytes
+	pastShare := t.Device.Memory > 0 && t.deviceBytes > t.Device.Memory/4
+	if pastShare && t.Level < report.Full {
+		t.Skip("it would take more than a quarter of the device's memory; use --level full")
+	}
 }
 
 func allocate[E ze.Element](t *T, kind Kind, align, n int) allocation[E] {
 	options := &ze.AllocOptions{Align: align}
-	if kind == Device || kind == Shared {
-		t.deviceBytes += n * sizeOf[E]()
-		if t.Level < Full && t.deviceBytes > t.Device.Memory/4 && t.Device.Memory > 0 {
-			t.Skip("it would take more than a quarter of the device's memory; use --level full")
-		}
-	}
 	switch kind {
 	case Host:
 		b := Own(t, Must(ze.AllocHost[E](t.Context, n, options)))
-		return allocation[E]{t, b.Slice, b}
+		return allocation[E]{t: t, slice: b.Slice, direct: b}
 	case Pageable:
 		b := Own(t, Must(ze.AllocPageable[E](t.Context, n)))
 		// One call is quicker than a fault for each page, which is all that an old kernel's refusal costs.
 		Try(b.View(func(values []E) { _ = unix.Madvise(bytesOf(values), unix.MADV_POPULATE_WRITE) }))
-		return allocation[E]{t, b.Slice, b}
+		return allocation[E]{t: t, slice: b.Slice, direct: b}
 	case Shared:
+		t.needs(report.SharedMemory)
+		t.charge(n * sizeOf[E]())
 		b := Own(t, Must(ze.AllocShared[E](t.Context, n, options)))
-		return allocation[E]{t, b.Slice, b}
+		return allocation[E]{t: t, slice: b.Slice, direct: b}
 	}
-	return allocation[E]{t: t, slice: Own(t, Must(ze.AllocDevice[E](t.Context, n, options))).Slice}
+	t.charge(n * sizeOf[E]())
+	b := Own(t, Must(ze.AllocDevice[E](t.Context, n, options)))
+	return allocation[E]{t: t, slice: b.Slice}
 }
 
 func (a allocation[E]) part(name string, from, to int) *Buffer[E] {
@@ -146,11 +146,13 @@ func (a allocation[E]) stage(from, to int, move func(at int, values []E, staging
 	Try(staging.Close())
 }
 
+// write fills from..to from the source, or with poison if that is nil.
 func (a allocation[E]) write(from, to int, source Source[E]) {
 	a.stage(from, to, func(at int, values []E, staging ze.Span) {
-		if source != nil {
+		switch {
+		case source != nil:
 			source(at-from, values)
-		} else if at == from {
+		case at == from: // later pieces find the poison still there
 			poison(values)
 		}
 		if a.direct != nil {
@@ -194,12 +196,15 @@ func (b *Buffer[E]) Wipe() { b.whole.write(b.from, b.to, nil) }
 
 // Touch brings shared memory to the host, by reading a little of each 2 MiB: the unit in which the kernel moves it.
 func (b *Buffer[E]) Touch() {
-	for at, one := b.from, make([]E, 1); at < b.to; at += 2 << 20 / sizeOf[E]() {
+	const hugePage = 2 << 20
+	one := make([]E, 1)
+	for at := b.from; at < b.to; at += hugePage / sizeOf[E]() {
 		Try(b.whole.direct.Read(at, one))
 	}
 }
 
-// Allocation is the memory from the allocation's base to the buffer's end, and the element at which the buffer starts.
+// Allocation is the memory from the allocation's base to the buffer's end,
+// and the element at which the buffer starts in it.
 func (b *Buffer[E]) Allocation() (ze.Span, int) { return b.whole.slice(0, b.to), b.from }
 
 // Get returns the buffer's elements. On a dry target they mean nothing.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -11,11 +12,13 @@ import (
 type Grid struct{ Groups, Size ze.Dim }
 
 // Groups is count groups of size items, in one dimension.
-func Groups(count, size int) Grid { return Grid{ze.Dim{X: count}, ze.Dim{X: size}} }
+func Groups(count, size int) Grid { return Grid{Groups: ze.Dim{X: count}, Size: ze.Dim{X: size}} }
 
 // Items is exactly n items, in groups of 64 or the largest power of two that divides n.
 func Items(n int) Grid {
-	size := min(n&-n, 64)
+	const usualSize = 64
+	largestDividingPower := n & -n
+	size := min(largestDividingPower, usualSize)
 	return Groups(n/size, size)
 }
 
@@ -26,6 +29,7 @@ type List struct {
 	recorder ze.Recorder
 }
 
+// wrap takes what a call that makes a list returns, and has the list closed when the check ends.
 func (t *T) wrap(raw *ze.List, err error) List {
 	Try(err)
 	t.mu.Lock()
@@ -37,7 +41,14 @@ func (t *T) wrap(raw *ze.List, err error) List {
 
 // Immediate makes an immediate list.
 func (t *T) Immediate(options *ze.QueueOptions) List {
+	t.needsEngine(options)
 	return t.wrap(t.Context.NewImmediateList(options))
+}
+
+func (t *T) needsEngine(options *ze.QueueOptions) {
+	if options != nil && options.Engine != nil && !options.Engine.Compute {
+		t.needs(report.CopyEngine)
+	}
 }
 
 // After makes the next command wait for the events.
@@ -77,8 +88,9 @@ type Queue struct {
 
 // Queue makes a queue; with nil, on the first compute engine.
 func (t *T) Queue(options *ze.QueueOptions) *Queue {
-	q := &Queue{Raw: Own(t, Must(t.Context.NewQueue(options))), t: t}
-	q.Fence = Must(q.Raw.NewFence())
+	t.needsEngine(options)
+	raw := Own(t, Must(t.Context.NewQueue(options)))
+	q := &Queue{Raw: raw, Fence: Must(raw.NewFence()), t: t}
 	if options != nil {
 		q.engine = options.Engine
 	}
@@ -145,4 +157,8 @@ func Pending(err error) bool {
 }
 
 // Exceeds reports whether a time is longer than one that encloses it, by more than two clocks may differ.
-func Exceeds(inner, outer time.Duration) bool { return inner > outer+outer/10+100*time.Microsecond }
+func Exceeds(inner, outer time.Duration) bool {
+	const grain = 100 * time.Microsecond
+	drift := outer / 10
+	return inner > outer+drift+grain
+}

@@ -28,11 +28,11 @@ func Equal[E ze.Element](t *T, b *Buffer[E], want func(i int) E) {
 // Holds is Equal for a large buffer, where a call for each element would show.
 func Holds[E ze.Element](t *T, b *Buffer[E], want Source[E]) {
 	t.compared = true
-	differences(t, b, want)
+	differences(t, b, want).report(t, b)
 }
 
-// differences is Holds, except that it does not count as the check's own comparison.
-func differences[E ze.Element](t *T, b *Buffer[E], want Source[E]) {
+// differences only finds the mismatches, and judges nothing.
+func differences[E ze.Element](t *T, b *Buffer[E], want Source[E]) *mismatches[E] {
 	var m mismatches[E]
 	var expected []E
 	b.read(func(at int, values []E) {
@@ -40,20 +40,17 @@ func differences[E ze.Element](t *T, b *Buffer[E], want Source[E]) {
 			return
 		}
 		expected = slices.Grow(expected[:0], len(values))[:len(values)]
-		if want(at, expected); bytes.Equal(bytesOf(values), bytesOf(expected)) {
+		want(at, expected)
+		if bytes.Equal(bytesOf(values), bytesOf(expected)) {
 			return
 		}
 		for i, got := range values {
-			if got != expected[i] && m.count() {
-				m.show(at+i, got, wrongValue(expected[i], got))
+			if got != expected[i] {
+				m.addValue(at+i, expected[i], got)
 			}
 		}
 	})
-	m.report(t, b)
-}
-
-func wrongValue[E ze.Element](want, got E) string {
-	return fmt.Sprintf("expected %v, got %v", want, got)
+	return &m
 }
 
 // bytesOf lets a large buffer be compared with vector instructions.
@@ -70,34 +67,46 @@ func Each[E ze.Element](t *T, b *Buffer[E], judge func(i int, got E) string) {
 		if t.Target.Dry() {
 			return
 		}
-		if complaint := judge(i, got); complaint != "" && m.count() {
-			m.show(i, got, complaint)
+		if complaint := judge(i, got); complaint != "" {
+			m.add(i, got, complaint)
 		}
 	}
 	m.report(t, b)
 }
 
+// mismatches counts the wrong elements of a buffer, and describes the first few.
 type mismatches[E ze.Element] struct {
 	total int
 	shown strings.Builder
 }
 
-// count adds a mismatch, and reports whether it is one to show.
-func (m *mismatches[E]) count() bool {
-	m.total++
-	return m.total <= mismatchesShown
+func (m *mismatches[E]) addValue(index int, want, got E) {
+	complaint := ""
+	if m.total < mismatchesShown { // formatting millions would take minutes
+		complaint = fmt.Sprintf("expected %v, got %v", want, got)
+	}
+	m.add(index, got, complaint)
 }
 
-func (m *mismatches[E]) show(index int, got E, complaint string) {
+func (m *mismatches[E]) add(index int, got E, complaint string) {
+	m.total++
+	if m.total > mismatchesShown {
+		return
+	}
 	fmt.Fprintf(&m.shown, "\n  [%d] %s", index, complaint)
 	if got == Poison[E]() {
 		m.shown.WriteString(" (never written)")
 	}
 }
 
+// report fails the check if there are any.
 func (m *mismatches[E]) report(t *T, b *Buffer[E]) {
-	if m.total != 0 {
-		t.Failf("%s", m.describe(b))
+	if m.total == 0 {
+		return
+	}
+	t.Failf("%s", m.describe(b))
+	if b.whole.direct == nil {
+		t.sawWrongDeviceMemory = true
 	}
 }
 
@@ -107,6 +116,7 @@ func (m *mismatches[E]) describe(b *Buffer[E]) string {
 		name += ": "
 	}
 	right := b.Len() - m.total
-	percent := math.Floor(1e4*float64(right)/float64(b.Len())) / 100 // never rounded up to 100
+	share := float64(right) / float64(b.Len())
+	percent := math.Floor(1e4*share) / 100 // never rounded up to 100
 	return fmt.Sprintf("%s%d of %d values are right (%g%%)%s", name, right, b.Len(), percent, &m.shown)
 }

@@ -29,7 +29,8 @@ func (t *T) Spare() int {
 		return d.Memory / 4
 	}
 	kibibytes, _ := strconv.Atoi(string(match[1]))
-	return min(spare, kibibytes<<10/2)
+	available := kibibytes << 10
+	return min(spare, available/2)
 }
 
 // LargestGroup is the most items that a one-dimensional group of the kernel may have.
@@ -50,14 +51,21 @@ type EngineKind struct {
 
 // The kinds of engine.
 var (
-	ComputeEngines = EngineKind{"compute-engine", true}
-	CopyEngines    = EngineKind{"copy-engine", false}
+	ComputeEngines = EngineKind{Name: "compute-engine", compute: true}
+	CopyEngines    = EngineKind{Name: "copy-engine"}
 	EngineKinds    = []EngineKind{ComputeEngines, CopyEngines}
 )
 
 // Of returns the device's engines of this kind.
 func (k EngineKind) Of(d *ze.Device) []ze.Engine {
-	return slices.DeleteFunc(slices.Clone(d.Engines), func(e ze.Engine) bool { return e.Compute != k.compute || !e.Compute && !e.Copy })
+	var engines []ze.Engine
+	for _, engine := range d.Engines {
+		takesWork := engine.Compute || engine.Copy
+		if takesWork && engine.Compute == k.compute {
+			engines = append(engines, engine)
+		}
+	}
+	return engines
 }
 
 // Need is the need of at least one.

@@ -22,18 +22,21 @@ func EqualOrKnown[E ze.Element](t *T, b *Buffer[E], want []E, known *defect.Defe
 	}
 	var m mismatches[E]
 	for i := range got {
-		if !bytes.Equal(bytesOf(got[i:i+1]), bytesOf(want[i:i+1])) && m.count() {
-			m.show(i, got[i], wrongValue(want[i], got[i]))
+		if !bytes.Equal(bytesOf(got[i:i+1]), bytesOf(want[i:i+1])) {
+			m.addValue(i, want[i], got[i])
 		}
 	}
 	if !t.has(known) || !slices.ContainsFunc(wrong, holds) {
 		m.report(t, b)
-	} else if t.defect == nil { // one example is enough
+		return
+	}
+	if t.defect == nil { // one example is enough
 		t.defect = known
 		t.record(&t.warnings, known.Explain()+"\n"+m.describe(b))
 	}
 }
 
+// has reports whether the device is one of those with the defect.
 func (t *T) has(known *defect.Defect) bool {
 	return known.Affects(t.Device.Properties, t.Device.Driver.Version)
 }

@@ -3,101 +3,83 @@ package check
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/stack"
+	"zetest/cmd/zetest/internal/worker"
 	"zetest/kernels"
 	"zetest/ze"
 )
 
-// Modules builds each embedded module at most once on a context's device.
-type Modules struct {
-	ctx    *ze.Context
-	mu     sync.Mutex
-	builds map[kernels.Module]func() (*ze.Module, error)
+// modules builds each embedded module at most once on a context's device.
+type modules struct {
+	context *ze.Context
+	mu      sync.Mutex
+	builds  map[kernels.Module]func() (*ze.Module, error)
 }
 
-var workersModules = map[stack.Ref]*Modules{}
-
-// ModulesOn gives a job the worker's modules for a device.
-func ModulesOn(device stack.Ref) (*Modules, error) {
-	ctx, err := stack.Context(device)
-	if err != nil {
-		return nil, err
-	}
-	if workersModules[device] == nil {
-		workersModules[device] = newModules(ctx)
-	}
-	return workersModules[device], nil
+func newModules(context *ze.Context) *modules {
+	return &modules{context: context, builds: map[kernels.Module]func() (*ze.Module, error){}}
 }
 
-func newModules(ctx *ze.Context) *Modules {
-	return &Modules{ctx: ctx, builds: map[kernels.Module]func() (*ze.Module, error){}}
-}
-
-// Device is what the modules are built for.
-func (m *Modules) Device() *ze.Device { return m.ctx.Device() }
-
-// Get builds the module, or waits for the build that has begun.
-func (m *Modules) Get(name kernels.Module) (*ze.Module, error) {
+// builder gives the function that builds the module, or waits for the build that has begun.
+func (m *modules) builder(name kernels.Module) (build func() (*ze.Module, error), begun bool) {
 	m.mu.Lock()
-	build := m.builds[name]
-	if build == nil {
-		build = sync.OnceValues(func() (*ze.Module, error) { return Build(m.ctx, name, nil) })
-		m.builds[name] = build
+	defer m.mu.Unlock()
+	if build, begun = m.builds[name]; begun {
+		return build, true
 	}
-	m.mu.Unlock()
-	return build()
-}
-
-// Start builds the modules in the background, several at a time.
-func (m *Modules) Start(names []kernels.Module) {
-	waiting := make(chan kernels.Module, len(names))
-	for _, name := range names {
-		waiting <- name
-	}
-	close(waiting)
-	most := 8 // a compiler can take hundreds of megabytes
-	if Threads(m.Device()) != "" {
-		most = 1
-	}
-	for range min(runtime.GOMAXPROCS(0), most) {
-		go func() {
-			for name := range waiting {
-				_, _ = m.Get(name) // the checks that use it get the error
-			}
-		}()
-	}
+	m.builds[name] = sync.OnceValues(func() (*ze.Module, error) { return buildEmbedded(m.context, name, nil) })
+	return m.builds[name], false
 }
 
 // Close destroys the modules.
-func (m *Modules) Close() (err error) {
+func (m *modules) Close() error {
+	var errs []error
 	for _, build := range m.builds {
 		module, _ := build()
-		err = errors.Join(err, module.Close())
+		errs = append(errs, module.Close())
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-// Build builds an embedded module afresh.
-func Build(ctx *ze.Context, name kernels.Module, options *ze.ModuleOptions) (*ze.Module, error) {
+func buildEmbedded(context *ze.Context, name kernels.Module, options *ze.ModuleOptions) (*ze.Module, error) {
 	code, err := name.SPIRV()
 	if err != nil {
 		return nil, err
 	}
-	module, err := ctx.NewModule(code, options)
+	module, err := context.NewModule(code, options)
 	if err != nil {
 		return nil, fmt.Errorf("module %s: %w", name, err)
 	}
 	return module, nil
 }
 
+// announce gives a build a deadline of its own, and pins a crash or a hang in it on the compiler.
+func announce(task *stack.Task, name kernels.Module, build func() (*ze.Module, error)) (*ze.Module, error) {
+	task.Reach(stack.Building, "module "+string(name))
+	defer task.Reach(worker.Working, "")
+	return build()
+}
+
 // Module returns an embedded module, built with no options.
 func (t *T) Module(name kernels.Module) *ze.Module { return Must(t.TryModule(name)) }
 
 // TryModule is Module for a check that has its own view of a refusal.
-func (t *T) TryModule(name kernels.Module) (*ze.Module, error) { return t.modules.Get(name) }
+func (t *T) TryModule(name kernels.Module) (*ze.Module, error) {
+	build, begun := t.modules.builder(name)
+	if begun {
+		return build()
+	}
+	return announce(t.task, name, build)
+}
+
+// Rebuild builds an embedded module afresh, for this check alone.
+func (t *T) Rebuild(name kernels.Module, options *ze.ModuleOptions) *ze.Module {
+	build := func() (*ze.Module, error) { return buildEmbedded(t.Context, name, options) }
+	return Own(t, Must(announce(t.task, name, build)))
+}
 
 // Kernel returns the kernel that launches of this name use: by default, the one in the check's module.
 func (t *T) Kernel(name string) *ze.Kernel {
@@ -112,6 +94,7 @@ func (t *T) Kernel(name string) *ze.Kernel {
 
 // Use makes later launches of this name take the kernel from the given module.
 func (t *T) Use(module *ze.Module, name string) *ze.Kernel {
+	t.needs(report.Kernels)
 	k := Own(t, Must(module.NewKernel(name)))
 	t.mu.Lock()
 	defer t.mu.Unlock()

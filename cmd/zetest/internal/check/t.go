@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"zetest/cmd/zetest/internal/defect"
+	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/stack"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -18,22 +21,57 @@ type T struct {
 	Rand    *rand.Rand
 
 	*state
-	module      kernels.Module
-	modules     *Modules
-	kernels     map[string]*ze.Kernel
-	queue       *Queue
+	task    *stack.Task
+	module  kernels.Module
+	modules *modules
+	// kernels are those that launches use, by name.
+	kernels map[string]*ze.Kernel
+	// queue is the one behind [T.Do], once there is one.
+	queue *Queue
+	// deviceBytes is how much of the device's memory the check has taken.
 	deviceBytes int
 }
 
-func (t *T) bind(modules *Modules) {
-	t.modules, t.Context, t.Device = modules, modules.ctx, modules.Device()
-	t.kernels, t.queue, t.deviceBytes = map[string]*ze.Kernel{}, nil, 0
+// state is shared by a T and its views of other devices.
+type state struct {
+	mu    sync.Mutex
+	owned []io.Closer
+	// guards each verify the guard bytes of one buffer.
+	guards   []func()
+	failures []string
+	warnings []string
+	notes    []string
+	// defect is the known defect that the check has met, if any.
+	defect *defect.Defect
+	// compared says that the check has judged something, and so could have failed.
+	compared bool
+	// submitted says that the check has made a list, and so may have work in flight.
+	submitted bool
+	// sawWrongDeviceMemory says that a mismatch was seen through the harness's own copies.
+	sawWrongDeviceMemory bool
+	// copiesUnsound says that those copies are at fault.
+	copiesUnsound bool
 }
+
+// bind points t at the device that the modules are for.
+func (t *T) bind(built *modules) {
+	t.modules = built
+	t.Context = built.context
+	t.Device = built.context.Device()
+	t.kernels = map[string]*ze.Kernel{}
+	t.queue = nil
+	t.deviceBytes = 0
+}
+
+// needs ends the check, as not run, if that part of the device has stopped working.
+// Call it only while no work is in flight.
+func (t *T) needs(part report.Part) { Try(t.task.Outages.Spare(part)) }
 
 // On returns the same check, working on another device of the same driver.
 func (t *T) On(d *ze.Device) *T {
 	view := *t
-	view.bind(Own(t, newModules(Must(t.Context.On(d)))))
+	context := Must(t.Context.On(d))
+	view.bind(Own(t, newModules(context)))
 	return &view
 }
 
@@ -67,9 +105,10 @@ const mostMessages = 4
 func (t *T) record(messages *[]string, message string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(*messages) < mostMessages {
+	switch {
+	case len(*messages) < mostMessages:
 		*messages = append(*messages, message)
-	} else if len(*messages) == mostMessages {
+	case len(*messages) == mostMessages:
 		*messages = append(*messages, "and more")
 	}
 }
@@ -118,31 +157,4 @@ func (t *T) Parallel(n int, f func(i int)) {
 	for _, s := range stops {
 		Try(s.err)
 	}
-}
-
-// Integer is the element types that random bits fit.
-type Integer interface {
-	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
-}
-
-// Generate returns f(0) to f(n-1).
-func Generate[E ze.Element](n int, f func(i int) E) []E {
-	values := make([]E, n)
-	for i := range values {
-		values[i] = f(i)
-	}
-	return values
-}
-
-// Random returns n values of random bits.
-func Random[E Integer](t *T, n int) []E {
-	words := Generate((n*sizeOf[E]()+7)/8, func(int) uint64 { return t.Rand.Uint64() })
-	values := make([]E, n)
-	copy(bytesOf(values), bytesOf(words))
-	return values
-}
-
-// RandomBelow returns n whole numbers from 0 up to limit.
-func RandomBelow[E ze.Element](t *T, n, limit int) []E {
-	return Generate(n, func(int) E { return E(t.Rand.IntN(limit)) })
 }

@@ -3,12 +3,10 @@
 package defect
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 
+	"zetest/cmd/zetest/internal/family"
 	"zetest/cmd/zetest/internal/stack"
-	"zetest/cmd/zetest/internal/target"
 	"zetest/ze"
 )
 
@@ -18,17 +16,11 @@ type Defect struct {
 	ID      string
 	Summary string
 	// gpus are those that have it; none means all of Intel's.
-	gpus []target.Generation
+	gpus []family.Generation
 	// fixed is the first release of the driver without it; the zero value if there is none.
-	fixed release
+	fixed family.Release
 	// outlook is what to say where there is no such release.
 	outlook string
-}
-
-// release is a release of Intel's driver, which itself reports only the build.
-type release struct {
-	name  string
-	build int
 }
 
 const (
@@ -41,7 +33,7 @@ var (
 	SignedDivide = &Defect{
 		ID:      "signed-divide-merged",
 		Summary: "Intel's compiler makes one unsigned division of a signed and an unsigned 32-bit one of the same operands",
-		gpus:    []target.Generation{target.DG2, target.MeteorLake, target.Xe2, target.Xe3, target.NovaLake},
+		gpus:    []family.Generation{family.XeHPG, family.XeLPG, family.Xe2, family.Xe3, family.NovaLake},
 		outlook: noFixYet,
 	}
 	SaturatedZeroProduct = &Defect{
@@ -62,12 +54,12 @@ var (
 	FillHalfWord = &Defect{
 		ID:      "fill-half-word-misplaced",
 		Summary: "Intel's driver misplaces a fill that starts in the middle of a 4-byte word, on a compute engine",
-		fixed:   release{"23.22", 26516},
+		fixed:   family.Release{Name: "23.22", Build: 26516},
 	}
 	RegionInterior = &Defect{
 		ID:      "region-copy-ignores-offset",
 		Summary: "Intel's driver copies a region from and to the start of each allocation, not the pointers given, on a copy engine",
-		fixed:   release{"23.17", 26241},
+		fixed:   family.Release{Name: "23.17", Build: 26241},
 	}
 
 	All = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior}
@@ -75,34 +67,23 @@ var (
 
 // Affects reports whether the GPU and its driver's version are among those that have the defect.
 func (d *Defect) Affects(gpu ze.Properties, driverVersion string) bool {
-	includes := func(g target.Generation) bool { return g.Includes(gpu) }
-	if !stack.IsIntelGPU(gpu) || d.gpus != nil && !slices.ContainsFunc(d.gpus, includes) {
+	generation := family.Of(gpu.IPVersion, gpu.DeviceID).Generation
+	generationHasIt := d.gpus == nil || slices.Contains(d.gpus, generation)
+	if !stack.IsIntelGPU(gpu) || !generationHasIt {
 		return false
 	}
-	if d.fixed == (release{}) {
+	if d.fixed == (family.Release{}) {
 		return true
 	}
-	build, known := buildOf(driverVersion)
-	return known && build < d.fixed.build
+	build, known := family.BuildOf(driverVersion)
+	return known && build < d.fixed.Build
 }
 
 // Explain names the defect, and says what to do about it.
 func (d *Defect) Explain() string {
 	advice := d.outlook
-	if d.fixed != (release{}) {
-		advice = "Upgrade Intel's driver to release " + d.fixed.name + " or later."
+	if d.fixed != (family.Release{}) {
+		advice = "Upgrade Intel's driver to release " + d.fixed.Name + " or later."
 	}
 	return "known defect " + d.ID + ": " + d.Summary + ".\n" + advice
-}
-
-// Every release has a build of five digits. One from source may report any small number, and is of unknown age.
-var releasedVersion = regexp.MustCompile(`^1\.\d+\.([1-9]\d{4})\b`)
-
-func buildOf(driverVersion string) (build int, known bool) {
-	match := releasedVersion.FindStringSubmatch(driverVersion)
-	if match == nil {
-		return 0, false
-	}
-	build, err := strconv.Atoi(match[1])
-	return build, err == nil
 }

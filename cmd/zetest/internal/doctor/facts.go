@@ -14,6 +14,7 @@ import (
 
 	"zetest/cmd/zetest/internal/doctor/ldso"
 	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/report"
 )
 
 type facts struct {
@@ -28,9 +29,10 @@ type facts struct {
 	busError   error
 	wsl        *wsl // nil outside WSL
 	libraries  libraries
+	versions   report.Libraries
 	env        map[string]string
 
-	probe   *probe   // the live run; nil for a tree
+	probe   *probe   // the live run; nil for a tree, and after an interrupt
 	standIn *probe   // a run with no real GPU, made when the gpu target lists no device
 	cure    []string // variables without which the failed live run passes
 }
@@ -50,6 +52,7 @@ type gpu struct {
 	pci.GPU
 	firmware presence
 	log      []string // the kernel's complaints about it
+	resets   []string // what the kernel says of its hangs and resets
 	node     node
 	// unlinked says that /dev/dri/by-path has entries, but none for this GPU.
 	unlinked bool
@@ -113,12 +116,18 @@ type probe struct {
 // trial is one device's module build and kernel run.
 type trial struct {
 	device, address string
+	queryFailure    string
 	buildFailure    string
 	runFailure      string
-	executed        bool // false on a dry target
+	// ailment says that runFailure is the device's own doing.
+	ailment  *report.Ailment
+	built    bool
+	executed bool // false on a dry target
 }
 
-func (t trial) passed() bool { return t.buildFailure == "" && t.runFailure == "" }
+func (t trial) passed() bool {
+	return t.queryFailure == "" && t.buildFailure == "" && t.runFailure == ""
+}
 
 func (p *probe) passed() bool {
 	return p.listed() && !slices.ContainsFunc(p.trials, func(t trial) bool { return !t.passed() })
@@ -128,7 +137,7 @@ func (p *probe) listed() bool { return p != nil && len(p.trials) > 0 }
 
 // built reports whether the loader, a driver and its compiler are proven to work.
 func (p *probe) built() bool {
-	return p.listed() && slices.ContainsFunc(p.trials, func(t trial) bool { return t.buildFailure == "" })
+	return p.listed() && slices.ContainsFunc(p.trials, func(t trial) bool { return t.built })
 }
 
 // trialOf returns the live run's trial of a GPU, if the driver listed it.

@@ -4,74 +4,79 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"zetest/cmd/zetest/internal/report"
 )
 
-// Code names a kind of finding for good. docs/troubleshooting.md explains each.
-type Code string
-
+// The codes name each kind of finding for good. docs/troubleshooting.md explains them.
 const (
-	noGPU               Code = "no-gpu"
-	gpuUnsupported      Code = "gpu-unsupported"
-	gpuUnknown          Code = "gpu-unknown"
-	gpuReserved         Code = "gpu-reserved"
-	kernelDriverBlocked Code = "kernel-driver-blocked"
-	kernelTooOld        Code = "kernel-too-old"
-	kernelDriverMissing Code = "kernel-driver-missing"
-	kernelDriverWrong   Code = "kernel-driver-wrong"
-	firmwareMissing     Code = "firmware-missing"
-	gpuWedged           Code = "gpu-wedged"
-	smallBAR            Code = "small-bar"
-	deviceNotPassed     Code = "device-not-passed"
-	deviceNodeMissing   Code = "device-node-missing"
-	deviceNoAccess      Code = "device-no-access"
-	wslLibraryMissing   Code = "wsl-library-missing"
-	loaderMissing       Code = "loader-missing"
-	loaderTooOld        Code = "loader-too-old"
-	driverMissing       Code = "driver-missing"
-	driverTooOld        Code = "driver-too-old"
-	legacyDriverNeeded  Code = "legacy-driver-needed"
-	compilerMissing     Code = "compiler-missing"
-	compilerMismatch    Code = "compiler-mismatch"
-	dependencyMissing   Code = "dependency-missing"
-	dependencyTooOld    Code = "dependency-too-old"
-	libraryNotInCache   Code = "library-not-in-cache"
-	libraryDamaged      Code = "library-damaged"
-	libraryShadowed     Code = "library-shadowed"
-	condaShadows        Code = "conda-shadows"
-	knownBadPair        Code = "known-bad-pair"
-	envSet              Code = "env-set"
-	envBreaksStack      Code = "env-breaks-stack"
-	initFailed          Code = "init-failed"
-	gpuNotListed        Code = "gpu-not-listed"
-	buildFailed         Code = "build-failed"
-	executionFailed     Code = "execution-failed"
-	unknown             Code = "unknown"
-	nothingToJudge      Code = "nothing-to-judge"
+	noGPU               report.Code = "no-gpu"
+	gpuUnsupported      report.Code = "gpu-unsupported"
+	gpuUnknown          report.Code = "gpu-unknown"
+	gpuReserved         report.Code = "gpu-reserved"
+	kernelDriverBlocked report.Code = "kernel-driver-blocked"
+	kernelTooOld        report.Code = "kernel-too-old"
+	kernelDriverMissing report.Code = "kernel-driver-missing"
+	kernelDriverWrong   report.Code = "kernel-driver-wrong"
+	firmwareMissing     report.Code = "firmware-missing"
+	gpuWedged           report.Code = "gpu-wedged"
+	gpuHang             report.Code = "gpu-hang"
+	gpuReset            report.Code = "gpu-reset"
+	smallBAR            report.Code = "small-bar"
+	deviceNotPassed     report.Code = "device-not-passed"
+	deviceNodeMissing   report.Code = "device-node-missing"
+	deviceNoAccess      report.Code = "device-no-access"
+	wslLibraryMissing   report.Code = "wsl-library-missing"
+	loaderMissing       report.Code = "loader-missing"
+	loaderTooOld        report.Code = "loader-too-old"
+	driverMissing       report.Code = "driver-missing"
+	driverTooOld        report.Code = "driver-too-old"
+	legacyDriverNeeded  report.Code = "legacy-driver-needed"
+	compilerMissing     report.Code = "compiler-missing"
+	compilerMismatch    report.Code = "compiler-mismatch"
+	dependencyMissing   report.Code = "dependency-missing"
+	dependencyTooOld    report.Code = "dependency-too-old"
+	libraryNotInCache   report.Code = "library-not-in-cache"
+	libraryDamaged      report.Code = "library-damaged"
+	libraryShadowed     report.Code = "library-shadowed"
+	condaShadows        report.Code = "conda-shadows"
+	knownBadPair        report.Code = "known-bad-pair"
+	envSet              report.Code = "env-set"
+	envBreaksStack      report.Code = "env-breaks-stack"
+	initFailed          report.Code = "init-failed"
+	gpuNotListed        report.Code = "gpu-not-listed"
+	queryFailed         report.Code = "query-failed"
+	buildFailed         report.Code = "build-failed"
+	executionFailed     report.Code = "execution-failed"
+	unknown                         = report.CodeUnknown
+	nothingToJudge      report.Code = "nothing-to-judge"
 )
 
-// Severity says how much a finding matters.
-type Severity string
+// Severity starts a finding, as in Warn.finding(code, ...).
+type Severity report.Severity
 
+// The severities.
 const (
-	Error Severity = "error" // the stack does not work
-	Warn  Severity = "warn"  // it may work, but slowly or not for every program
-	Info  Severity = "info"
+	Error = Severity(report.SeverityError)
+	Warn  = Severity(report.SeverityWarn)
+	Info  = Severity(report.SeverityInfo)
 )
 
-// Finding is one thing that doctor has to say.
+// Finding is a [report.Finding] while the rules still work on it. It may yet name the user.
 type Finding struct {
-	Code     Code     `json:"code"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	Evidence []string `json:"evidence"`
-	// Fix is for pasting into a shell: what is not a command is a comment.
-	Fix string `json:"fix"`
+	Code     report.Code
+	Severity Severity
+	Message  string
+	Evidence []string
+	Fix      string
 
 	// suspectIn lists the failures of a live run that this finding would explain.
-	suspectIn []Code
+	suspectIn []report.Code
+	// rebootAdvice is set for a sick GPU. It holds whatever turns out to be the cause.
+	rebootAdvice string
 }
 
-func (s Severity) finding(code Code, format string, args ...any) *Finding {
+func (s Severity) finding(code report.Code, format string, args ...any) *Finding {
 	return &Finding{Code: code, Severity: s, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -90,7 +95,7 @@ func (f *Finding) fix(lines ...string) *Finding {
 	return f
 }
 
-func (f *Finding) explains(failures ...Code) *Finding {
+func (f *Finding) explains(failures ...report.Code) *Finding {
 	f.suspectIn = failures
 	return f
 }

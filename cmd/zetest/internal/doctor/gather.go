@@ -40,6 +40,7 @@ func gather(tree rootfs.Tree, s scope, environ []string) *facts {
 		f.gatherHardware(tree)
 	}
 	f.gatherLibraries(tree)
+	f.gatherVersions(tree)
 	return f
 }
 
@@ -63,6 +64,7 @@ func (f *facts) gatherHardware(tree rootfs.Tree) {
 	links, _ := fs.ReadDir(tree, "/dev/dri/by-path")
 	for _, found := range gpus {
 		g := gpu{GPU: found, firmware: f.findFirmware(tree, found), log: complaints(log, found.Address)}
+		g.resets = logLines(log, found.Address, resetComplaint)
 		// A partial copy of sysfs may not say which node is whose.
 		if nodes := tree.Match("/dev/dri/renderD*"); !f.live && g.KernelDriver != "" && g.RenderNode == "" && len(nodes) > 0 {
 			if len(nodes) == 1 && len(gpus) == 1 {
@@ -199,17 +201,25 @@ func (f *facts) kernelLog(tree rootfs.Tree) string {
 var (
 	firmwareComplaint = regexp.MustCompile(`GuC firmware \S+ fetch failed|Unsupported GuC|load (for )?\S+_guc_\S+ (failed|\(-2\))`)
 	wedgedComplaint   = regexp.MustCompile(`declar\w+ .*wedged`)
+	resetComplaint    = regexp.MustCompile(`GPU HANG|Resetting |Engine reset|Timedout job|trying reset`)
 	otherComplaint    = regexp.MustCompile(`probe .*failed|force_probe|not (properly|officially) supported|GuC init\w* failed`)
 )
 
-// complaints returns the last few log lines that blame a device, from its address on.
+// complaints returns the last few log lines that say why a device does not run.
 func complaints(log, address string) []string {
+	return logLines(log, address, firmwareComplaint, wedgedComplaint, otherComplaint)
+}
+
+// logLines returns the last few lines about a device that match a pattern. Each starts
+// at the device's address, since what comes before may name the host.
+func logLines(log, address string, patterns ...*regexp.Regexp) []string {
+	const mostLines = 8
 	var lines []string
 	for line := range strings.Lines(log) {
 		start := strings.Index(line, address)
-		if start >= 0 && (firmwareComplaint.MatchString(line) || wedgedComplaint.MatchString(line) || otherComplaint.MatchString(line)) {
+		if start >= 0 && slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(line) }) {
 			lines = append(lines, "kernel log: "+strings.TrimSpace(line[start:]))
 		}
 	}
-	return lines[max(len(lines)-8, 0):]
+	return lines[max(len(lines)-mostLines, 0):]
 }

@@ -8,7 +8,7 @@ import (
 
 	"zetest/cmd/zetest/internal/doctor/ldso"
 	"zetest/cmd/zetest/internal/doctor/rootfs"
-	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/family"
 )
 
 const (
@@ -82,10 +82,10 @@ func compilerFor(build int) string {
 }
 
 func (f *facts) onlyLegacyGPUs() bool {
-	has := func(support pci.Support) bool {
+	has := func(support family.Support) bool {
 		return slices.ContainsFunc(f.gpus, func(g gpu) bool { return g.Family.Support == support && !g.Reserved() })
 	}
-	return has(pci.Legacy) && !has(pci.Current) && !has(pci.Unknown)
+	return has(family.Legacy) && !has(family.Current) && !has(family.Unknown)
 }
 
 func (l libraries) all() chain { return slices.Concat(l.loader, l.driver, l.compiler) }

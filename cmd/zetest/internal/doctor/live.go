@@ -3,54 +3,140 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"zetest/cmd/zetest/internal/check"
-	"zetest/cmd/zetest/internal/doctor/rootfs"
+	"zetest/cmd/zetest/internal/pattern"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/runner"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/target"
 	"zetest/cmd/zetest/internal/worker"
 )
 
+// The stand-ins are a GPU that every release of the driver knows.
 const (
-	// The stand-ins are a GPU that every release of the driver knows.
-	simStandIn target.Target = "sim:tgllp"
-	dryStandIn target.Target = "dry:tgllp"
-
-	trialCheck = "usm/round-trip"
+	simStandIn report.Target = "sim:tgllp"
+	dryStandIn report.Target = "dry:tgllp"
 )
 
-// ExamineTree judges the files below dir, and runs nothing.
-func ExamineTree(dir string, t target.Target) (Report, error) {
-	if _, err := os.ReadDir(dir); err != nil {
-		return Report{}, fmt.Errorf("--root: %w", err)
+// mainTrial is a check that no working device skips.
+const mainTrial = "usm/round-trip"
+
+// trialChecks are doctor's live run: a kernel, and a small job on each engine.
+var trialChecks = pattern.List{mainTrial, "engine/every-queue"}
+
+// gatherLive reads this machine as the target's workers see it. simulated is as in [stack.Stack].
+func gatherLive(options stack.Options, simulated fs.FS) *facts {
+	s := scope{
+		live:         true,
+		driver:       options.Driver,
+		selected:     len(options.Devices) > 0,
+		simulated:    simulated,
+		hasSimulator: target.HasSimulator(),
 	}
-	return newReport(gather(rootfs.Tree(dir), scope{hardware: t == target.GPU}, os.Environ()), t), nil
+	onBus := options.Target == report.TargetGPU || simulated != nil
+	intelsDriver := s.driver == "" || strings.HasPrefix(path.Base(s.driver), intelDriver)
+	s.hardware = onBus && intelsDriver
+
+	setup, _ := target.Setup(options.Target, options.Driver, target.ByPath) // the live run meets the same error
+	for _, setting := range setup.Env {
+		if driver, ok := strings.CutPrefix(setting, altDrivers+"="); ok && !s.hardware {
+			s.driver = driver
+		}
+	}
+	if s.driver == "" && (options.Target == report.TargetCPU || options.Target == report.TargetOpenCL) {
+		s.driver = "libze_opencl.so"
+	}
+	// What the target overrides or drops cannot matter.
+	overridden := func(setting string) bool { return setup.Env != nil && !slices.Contains(setup.Env, setting) }
+	return gather("/", s, slices.DeleteFunc(os.Environ(), overridden))
 }
 
-// Examine judges this machine. It fails only for a bad --device or an interrupt.
-func Examine(ctx context.Context, options stack.Options) (Report, error) {
-	p, err := try(ctx, options)
+// try starts the driver, and runs the trial checks on each device. An interrupt is an error.
+func try(ctx context.Context, options stack.Options) (*probe, error) {
+	s, err := stack.Open(ctx, options)
+	if failure, ok := errors.AsType[*stack.Unusable](err); ok {
+		return failedProbe(failure), nil
+	}
 	if err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	f := gatherLive(options, p)
-	if !p.listed() && (f.hardware || options.Target.Dry()) && !f.libraries.legacy {
-		f.standIn = tryStandIn(ctx, options)
+	defer s.Close()
+	run, err := runner.New(s, runner.Plan{Patterns: trialChecks, Seed: 1})
+	if err != nil {
+		return nil, err
 	}
-	f.findCure(ctx, options)
-	return newReport(f, options.Target), ctx.Err()
+	run.Execute(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	checks := report.Checks{Results: run.Results()}
+	return probeOf(s, checks.Rows()), nil
+}
+
+func failedProbe(failure *stack.Unusable) *probe {
+	crash, crashed := errors.AsType[*worker.Crash](failure)
+	return &probe{
+		target:    string(failure.Target),
+		simulated: failure.Simulated,
+		failure:   failure.Cause.Error(),
+		hung:      crashed && crash.Late(),
+	}
+}
+
+// probeOf makes a trial of each listed device's results.
+func probeOf(s *stack.Stack, rows []report.Row) *probe {
+	p := &probe{target: string(s.Target), simulated: s.Simulated}
+	for _, device := range s.Devices {
+		if !device.Usable() && device.QueryError == "" {
+			continue // the rules find for themselves what the driver leaves out
+		}
+		t := trial{device: device.Name, address: device.PCIAddress, queryFailure: device.QueryError}
+		for _, row := range rows {
+			if row.Device == device.Index {
+				t.note(row, s.Target)
+			}
+		}
+		p.hung = p.hung || t.ailment != nil && t.ailment.Symptom == report.Hang
+		p.trials = append(p.trials, t)
+	}
+	return p
+}
+
+// note takes in one result. Of a longer run, only a trial check or a sick device shows that the stack does not work.
+func (t *trial) note(row report.Row, target report.Target) {
+	// On the simulator a skip is for something that it lacks, and no fault of the stack.
+	wronglySkipped := row.Name == mainTrial && row.Status == report.Skip && !target.Sim()
+	failure := string(row.Status) + ": " + row.Detail
+	switch {
+	case row.Ailment.Serious():
+		t.runFailure = failure
+		t.ailment = row.Ailment
+	case !trialChecks.Matches(row.Name) || !t.passed():
+	case row.Status.Good():
+		t.built = t.built || row.Name == mainTrial
+		t.executed = row.Status != report.Built
+	case row.InBuild:
+		t.buildFailure = row.Detail
+	case row.Status.Broken() || wronglySkipped:
+		t.built = true
+		t.runFailure = failure
+		t.ailment = row.Ailment
+	}
 }
 
 // tryStandIn judges the software alone: on the simulator, where a kernel executes, or else in the driver's
 // no-hardware mode. A driver that does not start on the simulator is not blamed for that.
 func tryStandIn(ctx context.Context, failed stack.Options) *probe {
-	options := stack.Options{Driver: failed.Driver, Timeout: failed.Timeout, Unset: []string{"ZETEST_SIM_GPUS", "ZETEST_SIM_FAULT", affinityMask}}
+	options := stack.Options{
+		Driver:  failed.Driver,
+		Timeout: failed.Timeout,
+		Unset:   []string{"ZETEST_SIM_GPUS", "ZETEST_SIM_FAULT", affinityMask},
+	}
 	if target.HasSimulator() && failed.Target != simStandIn {
 		options.Target = simStandIn
 		if p, _ := try(ctx, options); p.listed() {
@@ -66,106 +152,20 @@ func tryStandIn(ctx context.Context, failed stack.Options) *probe {
 }
 
 // softwareTarget is the target on which a user can have only the software judged.
-func (f *facts) softwareTarget() target.Target {
+func (f *facts) softwareTarget() report.Target {
 	if f.hasSimulator {
 		return simStandIn
 	}
 	return dryStandIn
 }
 
-// Explain returns, as text, the root causes of a target's having no device.
-// It returns "" if it knows no more than the failure itself says.
-func Explain(ctx context.Context, options stack.Options, failure *stack.Unusable) string {
-	f := gatherLive(options, failedProbe(failure))
-	f.findCure(ctx, options)
-	var text strings.Builder
-	for _, cause := range newReport(f, options.Target).Errors() {
-		if cause.Code != initFailed {
-			cause.write(&text)
-		}
-	}
-	return text.String()
-}
-
-func gatherLive(options stack.Options, p *probe) *facts {
-	s := scope{live: true, driver: options.Driver, selected: len(options.Devices) > 0}
-	s.simulated = p.simulated
-	s.hasSimulator = target.HasSimulator()
-	onBus := options.Target == target.GPU || s.simulated != nil
-	s.hardware = onBus && (s.driver == "" || strings.HasPrefix(path.Base(s.driver), intelDriver))
-	setup, _ := options.Target.Setup(options.Driver) // the live run meets the same error
-	for _, setting := range setup.Env {
-		if driver, ok := strings.CutPrefix(setting, altDrivers+"="); ok && !s.hardware {
-			s.driver = driver
-		}
-	}
-	if s.driver == "" && (options.Target == target.CPU || options.Target == target.OpenCL) {
-		s.driver = "libze_opencl.so"
-	}
-	// What the target overrides or drops cannot matter.
-	environ := slices.DeleteFunc(os.Environ(), func(setting string) bool { return setup.Env != nil && !slices.Contains(setup.Env, setting) })
-	f := gather("/", s, environ)
-	f.probe = p
-	return f
-}
-
-// try starts the driver, and runs one check on each device.
-func try(ctx context.Context, options stack.Options) (*probe, error) {
-	s, err := stack.Open(ctx, options)
-	if failure, ok := errors.AsType[*stack.Unusable](err); ok {
-		return failedProbe(failure), nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	results, err := runner.Run(ctx, s, runner.Plan{Patterns: []string{trialCheck}, Seed: 1}, runner.Watcher{})
-	p := &probe{target: string(options.Target), simulated: s.Simulated}
-	for _, result := range results {
-		if result.Name != trialCheck {
-			continue
-		}
-		device := s.Devices[slices.IndexFunc(s.Devices, func(d stack.Device) bool { return d.Index == result.Device })]
-		t := trial{device: device.Name, address: device.PCIAddress, executed: result.Status != check.Built && result.Status != check.Skip}
-		// On the simulator a skip is for something that it lacks, and no fault of the stack.
-		if !result.Status.Good() && (result.Status != check.Skip || s.Simulated == nil) {
-			p.hung = p.hung || result.Seconds >= options.Timeout.Seconds()
-			if _, err := stack.Call(ctx, s, buildAlone, device.Ref()); err != nil {
-				t.buildFailure = err.Error()
-			} else {
-				t.runFailure = string(result.Status) + ": " + result.Detail
-			}
-		}
-		p.trials = append(p.trials, t)
-	}
-	return p, err
-}
-
-func failedProbe(failure *stack.Unusable) *probe {
-	crash, crashed := errors.AsType[*worker.Crash](failure)
-	return &probe{
-		target: string(failure.Target), simulated: failure.Simulated,
-		failure: failure.Cause.Error(), hung: crashed && crash.Deadline != 0,
-	}
-}
-
-// buildAlone tells whether a failed check got as far as having its module.
-var buildAlone = worker.Define("build-alone", func(device stack.Ref) (bool, error) {
-	ctx, err := stack.Context(device)
-	if err != nil {
-		return false, nil // no fault of the compiler
-	}
-	module, err := check.Build(ctx, "core", nil)
-	if err != nil {
-		return false, errors.New(check.Explain(err))
-	}
-	return true, module.Close()
-})
-
 // findCure repeats a failed run that files do not explain: without each
 // suspect variable in turn, and then without them all.
 func (f *facts) findCure(ctx context.Context, options stack.Options) {
-	hardware, software := judgeFiles(f)
-	if f.probe.passed() || f.probe.hung || hardware.firstError() != nil || software.firstError() != nil {
+	if f.probe == nil || f.probe.passed() || f.probe.hung {
+		return
+	}
+	if hardware, software := judgeFiles(f); hardware.firstError() != nil || software.firstError() != nil {
 		return
 	}
 	suspects := alteringVariables(f)
@@ -173,9 +173,10 @@ func (f *facts) findCure(ctx context.Context, options stack.Options) {
 	if len(suspects) > 1 {
 		attempts = append(attempts, suspects)
 	}
-	for _, options.Unset = range attempts {
+	for _, unset := range attempts {
+		options.Unset = unset
 		if again, _ := try(ctx, options); again.passed() {
-			f.cure = options.Unset
+			f.cure = unset
 			return
 		}
 	}

@@ -1,59 +1,67 @@
 package doctor
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+	"runtime"
 
-	"github.com/dustin/go-humanize"
-
-	"zetest/cmd/zetest/internal/doctor/ldso"
-	"zetest/cmd/zetest/internal/output"
-	"zetest/cmd/zetest/internal/target"
+	"zetest/cmd/zetest/internal/report"
 )
 
-// Report is what doctor found. It names no user and no host.
-type Report struct {
-	Schema    int           `json:"schema"`
-	Version   string        `json:"zetest"`
-	Target    target.Target `json:"target"`
-	Simulated bool          `json:"simulated,omitempty"`
-	Live      bool          `json:"live"` // false if only files were read
-	Verdict   string        `json:"verdict"`
-	Findings  []Finding     `json:"findings"`
-	Stack     []Layer       `json:"stack"`
-}
-
-// Layer is one line of the inventory.
-type Layer struct {
-	Name   string `json:"name"`
-	Detail string `json:"detail"`
-}
-
-// Errors returns the root causes.
-func (r Report) Errors() []Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity != Error })
-}
-
-func newReport(f *facts, t target.Target) Report {
+// diagnose judges the facts. What it gives names no user and no host.
+func diagnose(f *facts, target report.Target) *report.Diagnosis {
 	all := judge(f)
-	r := Report{
-		Schema: output.Schema, Target: t, Simulated: t.Sim(), Live: f.live, Verdict: verdict(f, all), Findings: []Finding{},
+	diagnosis := &report.Diagnosis{
+		Preamble:  report.NewPreamble(report.KindDoctor),
+		Target:    target,
+		Simulated: target.Sim(),
+		Live:      f.live,
+		Host:      f.host(),
+		Libraries: f.versions,
+		Verdict:   verdict(f, all),
+		Findings:  []report.Finding{},
 	}
 	for _, found := range all {
-		public := Finding{
-			Code: found.Code, Severity: found.Severity, Message: f.names.hide(found.Message), Evidence: []string{}, Fix: found.Fix,
-		}
-		for _, line := range found.Evidence {
-			public.Evidence = append(public.Evidence, f.names.hide(line))
-		}
-		r.Findings = append(r.Findings, public)
+		diagnosis.Findings = append(diagnosis.Findings, f.names.publish(found))
 	}
-	for _, layer := range slices.Concat(systemLayers(f), libraryLayers(f), liveLayers(f.probe), liveLayers(f.standIn)) {
-		r.Stack = append(r.Stack, Layer{layer.Name, f.names.hide(layer.Detail)})
+	for _, layer := range inventory(f) {
+		layer.Detail = f.names.hide(layer.Detail)
+		diagnosis.Stack = append(diagnosis.Stack, layer)
 	}
-	return r
+	return diagnosis
+}
+
+// publish hides the names in a finding. Its fix has them as shell variables already.
+func (n names) publish(found *Finding) report.Finding {
+	public := report.Finding{
+		Code:     found.Code,
+		Severity: report.Severity(found.Severity),
+		Message:  n.hide(found.Message),
+		Evidence: []string{},
+		Fix:      found.Fix,
+	}
+	for _, line := range found.Evidence {
+		public.Evidence = append(public.Evidence, n.hide(line))
+	}
+	return public
+}
+
+// recordedVariables filter, renumber or reorder devices, or change simulated ones.
+var recordedVariables = []string{
+	"ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY", "ZE_ENABLE_PCI_ID_DEVICE_ORDER",
+	"ZETEST_SIM_GPUS", "ZETEST_SIM_FAULT",
+}
+
+func (f *facts) host() report.Host {
+	host := report.Host{Distribution: f.distro.pretty, Kernel: f.kernel, Environment: map[string]string{}}
+	if f.live {
+		host.Architecture = runtime.GOARCH
+		host.CPUs = runtime.NumCPU()
+	}
+	for _, name := range recordedVariables {
+		if value, set := f.env[name]; set {
+			host.Environment[name] = value
+		}
+	}
+	return host
 }
 
 func verdict(f *facts, all findings) string {
@@ -62,6 +70,8 @@ func verdict(f *facts, all findings) string {
 		return "The stack does not work: " + string(all.firstError().Code) + "."
 	case !f.live:
 		return "The files show no error. Nothing was run, so whether the stack works is unknown."
+	case f.probe == nil:
+		return "Interrupted. The files show no error, and whether the stack works is unknown."
 	case f.simulated != nil && f.probe.trials[0].executed:
 		return "The loader, the driver and the compiler work on a simulated GPU. No real GPU was used."
 	case f.hardware && f.simulated == nil:
@@ -70,109 +80,4 @@ func verdict(f *facts, all findings) string {
 		return "This target works. It says nothing about an Intel GPU."
 	}
 	return "The loader, the driver and the compiler work. No GPU was used."
-}
-
-const notKnown = "unknown"
-
-func systemLayers(f *facts) []Layer {
-	system := cmp.Or(f.distro.pretty, "unknown distribution") + ", Linux " + cmp.Or(f.kernel, notKnown)
-	if f.container {
-		system += ", in a container"
-	}
-	layers := []Layer{{"system", system}}
-	switch {
-	case !f.hardware:
-		return layers
-	case f.wsl != nil:
-		return append(layers, Layer{"gpu", "through WSL"}, Layer{"node", f.describe(f.wsl.dxg)})
-	case len(f.gpus) == 0 && f.busError != nil:
-		return append(layers, Layer{"gpu", notKnown})
-	case len(f.gpus) == 0:
-		return append(layers, Layer{"gpu", "none from Intel"})
-	}
-	for _, g := range f.gpus {
-		layers = append(layers, Layer{"gpu", g.String()}, Layer{"kernel driver", cmp.Or(g.KernelDriver, "none")})
-		if g.Family.GuC != "" && f.simulated == nil {
-			state := map[presence]string{unread: notKnown, absent: "missing", present: "installed"}[g.firmware]
-			layers = append(layers, Layer{"firmware", g.Family.GuC + "*: " + state})
-		}
-		if g.Family.Discrete {
-			size := notKnown
-			if g.BAR > 0 {
-				size = humanize.IBytes(g.BAR)
-			}
-			layers = append(layers, Layer{"BAR", size})
-		}
-		layers = append(layers, Layer{"node", f.describe(g.node)})
-	}
-	if f.simulated != nil {
-		return layers
-	}
-	log := "unknown (not readable)"
-	if f.logRead {
-		log = "read"
-	}
-	return append(layers, Layer{"kernel log", log})
-}
-
-func (f *facts) describe(n node) string {
-	switch {
-	case n.presence == unread:
-		return notKnown
-	case n.presence == absent:
-		return "missing"
-	case n.err != nil:
-		return fmt.Sprintf("%s (%s): %v", n.path, n.permissions, n.err)
-	case !f.live:
-		return fmt.Sprintf("%s (%s): not opened", n.path, n.permissions)
-	}
-	return fmt.Sprintf("%s (%s): opens", n.path, n.permissions)
-}
-
-func libraryLayers(f *facts) []Layer {
-	l := f.libraries
-	var layers []Layer
-	add := func(name string, library ldso.Library) {
-		detail := cmp.Or(library.Path, library.Name+": missing")
-		if library.Path == "" && (!l.readable || !l.whole && library.NeededBy != "") {
-			detail = notKnown
-		}
-		layers = append(layers, Layer{name, detail})
-	}
-	add("loader", l.loader[0])
-	add("driver", l.driver[0])
-	if len(l.compiler) > 0 {
-		add("compiler", l.compiler[0])
-	}
-	all := l.all()
-	for _, wanted := range []Layer{{"gmmlib", "libigdgmm.so"}, {"C++ library", "libstdc++.so"}} {
-		if i := slices.IndexFunc(all, func(library ldso.Library) bool { return strings.HasPrefix(library.Name, wanted.Detail) }); i >= 0 {
-			add(wanted.Name, all[i])
-		}
-	}
-	return layers
-}
-
-func liveLayers(p *probe) []Layer {
-	if p == nil {
-		return nil
-	}
-	if !p.listed() {
-		reason, _, _ := strings.Cut(p.failure, "\n")
-		return []Layer{{"run on " + p.target, reason}}
-	}
-	var layers []Layer
-	for _, t := range p.trials {
-		outcome := "module built, kernel submitted, nothing executed"
-		switch {
-		case t.buildFailure != "":
-			outcome = "module not built"
-		case t.runFailure != "":
-			outcome = "module built, kernel failed"
-		case t.executed:
-			outcome = "module built, kernel verified"
-		}
-		layers = append(layers, Layer{"run on " + p.target, t.device + ": " + outcome})
-	}
-	return layers
 }

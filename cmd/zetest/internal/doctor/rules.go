@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"zetest/cmd/zetest/internal/target"
+	"zetest/cmd/zetest/internal/report"
 )
 
 // judge returns the findings: errors first, from the bottom of the stack up.
@@ -29,11 +29,24 @@ func judgeFiles(f *facts) (hardware, software findings) {
 	}
 	software = judgeLibraries(f)
 	software.add(judgeEnvironment(f)...)
-	if !f.libraries.readable && f.busError != nil && len(f.gpus) == 0 && f.wsl == nil {
-		hardware.add(Error.finding(nothingToJudge, "the tree holds neither PCI devices nor libraries").
-			fix("# Give --root the folder that holds sys, dev, proc, etc or usr."))
-	}
+	hardware.add(emptyTree(f))
 	return hardware, software
+}
+
+// emptyTree keeps a tree that shows nothing from passing for one that shows no fault.
+func emptyTree(f *facts) *Finding {
+	showsHardware := f.busError == nil || len(f.gpus) > 0 || f.wsl != nil
+	switch {
+	case f.libraries.readable:
+		return nil
+	case !f.hardware:
+		return Error.finding(nothingToJudge, "the tree holds no libraries, and this target is about nothing else").
+			fix("# Give --root the folder that holds usr.")
+	case !showsHardware:
+		return Error.finding(nothingToJudge, "the tree holds neither PCI devices nor libraries").
+			fix("# Give --root the folder that holds sys, dev, proc, etc or usr.")
+	}
+	return nil
 }
 
 const reportIt = "# If that does not help, send this report to https://github.com/intel/compute-runtime/issues"
@@ -67,9 +80,7 @@ func liveFailures(f *facts, hardwareFault bool) findings {
 		list.add(Error.finding(gpuNotListed, "the driver lists other devices, but not %s", g).seen(g.log...).fix(f.remedy()...))
 	}
 	for _, t := range f.probe.trials {
-		if t.runFailure != "" && !slices.ContainsFunc(f.gpus, func(g gpu) bool { return g.Address == t.address && notRunning(f, g) != nil }) {
-			list.add(Error.finding(executionFailed, "a small kernel fails on %s", t.device).seen(t.runFailure).fix(f.remedy()...))
-		}
+		list.add(trialFailure(f, t))
 	}
 	return list
 }
@@ -98,7 +109,7 @@ func compilerFailure(f *facts, p *probe) *Finding {
 
 // remedy is the fix for a failure whose cause is not known.
 func (f *facts) remedy() []string {
-	if f.probe != nil && f.probe.target == string(target.CPU) && f.probe.failure != "" {
+	if f.probe != nil && f.probe.target == string(report.TargetCPU) && f.probe.failure != "" {
 		return []string{
 			"# The cpu target needs an OpenCL runtime that takes SPIR-V, such as this PoCL:",
 			`micromamba create -y -p "${XDG_DATA_HOME:-$HOME/.local/share}/zetest/pocl" -c conda-forge pocl-cpu=7.1`,
@@ -117,9 +128,10 @@ func explain(f *facts, suspects findings, failure *Finding) *Finding {
 		return curedByUnsetting(f, failure)
 	}
 	for _, s := range suspects {
-		if slices.Contains(s.suspectIn, failure.Code) {
+		if slices.Contains(s.suspectIn, failure.symptom()) {
 			s.Severity = Error
 			s.seen(failure.Message).seen(failure.Evidence...)
+			s.Fix = strings.TrimSpace(failure.rebootAdvice + "\n" + s.Fix)
 			return nil
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"zetest/cmd/zetest/internal/family"
 	"zetest/cmd/zetest/internal/output"
-	"zetest/cmd/zetest/internal/pci"
 )
 
 func judgeHardware(f *facts) findings {
@@ -58,7 +58,7 @@ func passedOver(f *facts) []gpu {
 // spare reports whether a healthy machine may well leave the GPU unused.
 func spare(f *facts, g gpu, fault *Finding) bool {
 	withheld := g.node.presence == absent && (f.container || f.probe.listed() && g.RenderNode != "")
-	return g.Family.Support != pci.Current || g.Virtual || g.Reserved() || withheld || fault != nil && fault.Code == deviceNotPassed
+	return g.Family.Support != family.Current || g.Virtual || g.Reserved() || withheld || fault != nil && fault.Code == deviceNotPassed
 }
 
 // bystander reports whether GPU i is a spare one, beside another that works or
@@ -72,7 +72,7 @@ func bystander(f *facts, faults []*Finding, i int) bool {
 		return f.probe.listed() && (isSpare || f.selected)
 	}
 	for j, other := range f.gpus {
-		newer := other.Family.Support > g.Family.Support && g.Family.Support != pci.Unknown
+		newer := other.Family.Support > g.Family.Support && g.Family.Support != family.Unknown
 		if j != i && (faults[j] == nil || !spare(f, other, faults[j]) || newer) {
 			return true
 		}
@@ -108,13 +108,13 @@ func judgeGPU(f *facts, g gpu) findings {
 
 func generation(_ *facts, g gpu) *Finding {
 	switch {
-	case g.Family.Support == pci.NoLevelZero:
+	case g.Family.Support == family.NoLevelZero:
 		return Error.finding(gpuUnsupported, "%s has no Level Zero driver", g).
 			fix("# Level Zero needs Skylake or newer, and leaves out Atom parts before Alder Lake N.")
 	case g.Reserved():
 		return Error.finding(gpuReserved, "%s is set aside for a virtual machine", g).seen("kernel driver: " + g.KernelDriver).
 			fix("# To use it here, remove its ID from the vfio-pci options, and reboot.")
-	case g.Family.Support == pci.Unknown:
+	case g.Family.Support == family.Unknown:
 		return Info.finding(gpuUnknown, "%s is not in zetest's table, so its needs are unknown", g).
 			fix("# A new GPU needs the newest kernel, firmware and driver.")
 	}
@@ -128,7 +128,7 @@ func kernelDriver(f *facts, g gpu) *Finding {
 		return nil
 	case g.KernelDriver == "" && g.RenderNode != "":
 		return Info.finding(unknown, "the kernel driver of %s is unknown", g)
-	case g.Family.Support == pci.Unknown:
+	case g.Family.Support == family.Unknown:
 		return Warn.finding(kernelDriverMissing, "neither i915 nor xe is bound to %s", g).seen(g.log...).
 			fix(f.distro.upgradeKernel()).explains(initFailed)
 	case g.KernelDriver != "":

@@ -67,7 +67,7 @@ func libraryFault(f *facts, l ldso.Library) *Finding {
 		return missingLibrary(f, l)
 	case l.Hides != "":
 		return shadowed(Error, f, l).seen(lacking(l), l.Unusable)
-	case l.Unusable != "" && !whole:
+	case l.Unusable == ldso.NotELF && !whole && f.hardware: // a support bundle may keep only the libraries' names
 		return Info.finding(unknown, "whether %s would load is unknown", l.Path).seen(l.Unusable)
 	case l.Unusable != "":
 		return Error.finding(libraryDamaged, "%s cannot be loaded", l.Path).seen(l.Unusable).

@@ -3,7 +3,7 @@ package doctor
 import (
 	"fmt"
 
-	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/family"
 )
 
 // driverRelease holds the GPU's generation against the installed driver.
@@ -11,16 +11,16 @@ func driverRelease(f *facts, g gpu) *Finding {
 	l := f.libraries
 	build := l.driverBuild()
 	installed := fmt.Sprintf("the installed driver is build %d", build)
-	legacy := g.Family.Support == pci.Legacy
+	legacy := g.Family.Support == family.Legacy
 	switch {
-	case legacy && l.hasLegacy && (l.legacy || build >= pci.LegacySplit.Build):
+	case legacy && l.hasLegacy && (l.legacy || build >= family.LegacySplit.Build):
 		const firstToLoadLegacy = "1.17.28"
 		if l.loader.found() && fileVersion(l.loader[0].Path).before(firstToLoadLegacy) && f.env[altDrivers] == "" {
 			return Error.finding(loaderTooOld, "%s needs the legacy1 driver, which loaders before %s do not look for", g, firstToLoadLegacy).
 				seen("loader: "+l.loader[0].Path).fix("# Upgrade the loader, or name the driver:", "export "+altDrivers+"="+legacyDriverName)
 		}
-	case legacy && build >= pci.LegacySplit.Build:
-		return Error.finding(legacyDriverNeeded, "%s needs the legacy1 driver, as releases from %s on leave it out", g, pci.LegacySplit.Name).
+	case legacy && build >= family.LegacySplit.Build:
+		return Error.finding(legacyDriverNeeded, "%s needs the legacy1 driver, as releases from %s on leave it out", g, family.LegacySplit.Name).
 			seen(installed).fix(f.distro.installLegacyDriver())
 	case build > 0 && build < g.Since.Build:
 		return Error.finding(driverTooOld, "%s needs driver release %s (build %d) or later", g, g.Since.Name, g.Since.Build).

@@ -13,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"zetest/cmd/zetest/internal/doctor/rootfs"
+	"zetest/cmd/zetest/internal/render"
+	"zetest/cmd/zetest/internal/report"
 )
 
 // healthyTree makes a machine with a sound software stack, and no GPU yet.
@@ -129,7 +131,7 @@ func pretend(f *facts, outcome string) {
 	}
 	kind, value, _ := strings.Cut(outcome, "=")
 	address, failure, _ := strings.Cut(value, "=")
-	t := trial{device: "GPU " + address, address: "0000:" + address, executed: true}
+	t := trial{device: "GPU " + address, address: "0000:" + address, executed: true, built: kind != "build"}
 	switch kind {
 	case "init":
 		f.probe.failure = value
@@ -161,11 +163,11 @@ func want(ts *testscript.TestScript, _ bool, args []string) {
 			expected = append(expected, arg)
 		}
 	}
-	report := newReport(f, "gpu")
-	report.WriteText(ts.Stdout())
-	for _, finding := range report.Findings {
+	diagnosis := diagnose(f, "gpu")
+	ts.Check(render.Write(ts.Stdout(), diagnosis, render.Options{Format: render.Text}))
+	for _, finding := range diagnosis.Findings {
 		got = append(got, fmt.Sprintf("%s:%s", finding.Severity, finding.Code))
-		if finding.Severity != Info && finding.Fix == "" {
+		if finding.Severity != report.SeverityInfo && finding.Fix == "" {
 			ts.Fatalf("%s has no fix", finding.Code)
 		}
 		if out, err := exec.Command("sh", "-n", "-c", finding.Fix).CombinedOutput(); err != nil {

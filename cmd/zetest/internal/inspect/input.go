@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"zetest/cmd/zetest/internal/output"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -49,21 +51,23 @@ func expand(paths []string) (inputs []input) {
 	return inputs
 }
 
-// read gives up when ctx does, since a pipe or a terminal may never answer.
+// Files names all that inspecting these paths would read.
+func Files(paths []string) []string {
+	var files []string
+	for _, in := range expand(paths) {
+		if in.path == standardInput {
+			in.path = "/dev/stdin"
+		}
+		files = append(files, in.path)
+	}
+	return files
+}
+
 func (in input) read(ctx context.Context) ([]byte, error) {
 	var content []byte
 	err := in.err
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if err == nil {
-			content, err = readLimited(in.path)
-		}
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-done:
+	if err == nil {
+		content, err = output.Await(ctx, func() ([]byte, error) { return readLimited(in.path) })
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, pathErr.Err // the report gives the path

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -52,11 +53,11 @@ func TestOnlyOldDriversAreSaidToRoundSpills(t *testing.T) {
 }
 
 func TestGateCoversEveryKernelThatEitherSideKnows(t *testing.T) {
-	r := Report{GPUs: []GPU{{}}, MaxSpill: new(64)}
-	f := File{Valid: new(true), Kernels: []Kernel{{Name: "dropped"}}}
-	r.addBuilds(&f, []built{{Kernels: []builtKernel{{KernelProperties: ze.KernelProperties{Name: "undescribed", Spill: 65}}}}})
-	r.Files = []File{f}
-	if diff := cmp.Diff(tally{Builds: 1, FailedBuilds: 1, OverLimit: 1}, r.tally()); diff != "" {
+	r := report.Inspection{GPUs: []report.GPU{{}}, MaxSpill: new(64)}
+	f := report.File{Valid: new(true), Kernels: []report.Kernel{{Name: "dropped"}}}
+	addBuilds(&r, &f, []built{{Kernels: []builtKernel{{KernelProperties: ze.KernelProperties{Name: "undescribed", Spill: 65}}}}})
+	r.Files = []report.File{f}
+	if diff := cmp.Diff(report.Tally{Valid: 1, Builds: 1, FailedBuilds: 1, OverLimit: 1}, r.Tally()); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -3,14 +3,11 @@ package output
 import (
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
-
-	"golang.org/x/term"
 )
 
 // Line makes foreign text safe on one line of a terminal, by spelling out what is not printable.
@@ -30,18 +27,22 @@ func Line(text string) string {
 func Block(indent, text string) string {
 	var b strings.Builder
 	for line := range strings.Lines(text) {
-		b.WriteString(indent + Line(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")) + "\n")
+		line = strings.TrimRight(line, "\r\n")
+		line = strings.ReplaceAll(line, "\t", "    ")
+		b.WriteString(indent + Line(line) + "\n")
 	}
 	return b.String()
 }
 
+// plainWord matches what no shell reads anything into.
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // Command joins words into a line that a shell splits back into the same words.
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
@@ -71,30 +72,4 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Colour is an ANSI colour.
-type Colour int
-
-// The colours of good, bad, doubtful and unimportant news.
-const (
-	Green  Colour = 32
-	Red    Colour = 31
-	Yellow Colour = 33
-	Dim    Colour = 2
-)
-
-// Paint colours text if w is a terminal that wants colour.
-func Paint(w io.Writer, colour Colour, text string) string {
-	if d, ok := w.(*Destination); !ok || !Colourful(d.stream) {
-		return text
-	}
-	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
-}
-
-// Colourful reports whether f is a terminal, and NO_COLOR is not set.
-func Colourful(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }
-
-func isTerminal(f *os.File) bool {
-	return f != nil && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }

@@ -1,4 +1,4 @@
-// Package pci finds Intel GPUs in sysfs and knows what each generation needs.
+// Package pci finds Intel GPUs in sysfs.
 package pci
 
 import (
@@ -8,11 +8,12 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"zetest/cmd/zetest/internal/family"
 )
 
 const (
 	devicesDir   = "sys/bus/pci/devices"
-	intelVendor  = 0x8086
 	displayClass = 0x03
 	memoryBAR    = 2
 )
@@ -21,13 +22,13 @@ const (
 type GPU struct {
 	Address      string // such as 0000:03:00.0
 	ID           uint16
-	Family       Family
-	Since        Release // the first driver release that knows ID
-	KernelDriver string  // empty if none is bound
-	RenderNode   string  // the kernel's name for it, such as /dev/dri/renderD128, or empty
-	DeviceNumber string  // the render node's major:minor, or empty
-	Virtual      bool    // an SR-IOV virtual function
-	BAR          uint64  // bytes of the window onto its memory; 0 if unknown
+	Family       family.Family
+	Since        family.Release // the first driver release that knows ID
+	KernelDriver string         // empty if none is bound
+	RenderNode   string         // the kernel's name for it, such as /dev/dri/renderD128, or empty
+	DeviceNumber string         // the render node's major:minor, or empty
+	Virtual      bool           // an SR-IOV virtual function
+	BAR          uint64         // bytes of the window onto its memory; 0 if unknown
 }
 
 func (g GPU) String() string {
@@ -48,7 +49,7 @@ func IntelGPUs(root fs.FS) ([]GPU, error) {
 	for _, entry := range entries {
 		dir := path.Join(devicesDir, entry.Name())
 		vendor, err := readHex(root, dir+"/vendor", 16)
-		if err != nil || vendor != intelVendor {
+		if err != nil || vendor != family.IntelVendor {
 			errs = append(errs, err)
 			continue
 		}
@@ -59,8 +60,8 @@ func IntelGPUs(root fs.FS) ([]GPU, error) {
 			continue
 		}
 		gpu := GPU{Address: entry.Name(), ID: uint16(id)}
-		gpu.Family, gpu.Since = identify(gpu.ID)
-		if gpu.Family.Support == Unknown && class>>16 != displayClass {
+		gpu.Family, gpu.Since = family.ByID(gpu.ID)
+		if gpu.Family.Support == family.Unknown && class>>16 != displayClass {
 			errs = append(errs, classErr)
 			continue
 		}

@@ -8,6 +8,8 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+
+	"zetest/cmd/zetest/internal/family"
 )
 
 const igpu, card = "0000:00:02.0", "0000:03:00.0"
@@ -52,9 +54,10 @@ func TestIntelGPUs(t *testing.T) {
 	if err == nil {
 		t.Error("the unreadable device was not reported")
 	}
+	battlemage, _ := family.ByID(0xe202)
 	want := []GPU{{
-		Address: card, ID: 0xe20b, Since: Release{"24.31", 30508}, KernelDriver: "xe",
-		Family:     Family{Name: "Battlemage", Support: Current, Discrete: true, Module: "xe", Kernel: "6.12", GuC: "xe/bmg_guc_"},
+		Address: card, ID: 0xe20b, Since: family.Release{Name: "24.31", Build: 30508}, KernelDriver: "xe",
+		Family:     battlemage,
 		RenderNode: "/dev/dri/renderD129", DeviceNumber: "226:129", BAR: 256 << 20,
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -102,20 +105,6 @@ func TestUnlisted(t *testing.T) {
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
-		}
-	}
-}
-
-func TestEachIDIsListedOnce(t *testing.T) {
-	seen := map[uint16]string{}
-	for _, row := range table {
-		for _, list := range row.ids {
-			for _, id := range list {
-				if other, ok := seen[id]; ok {
-					t.Errorf("%04x is both %s and %s", id, other, row.Name)
-				}
-				seen[id] = row.Name
-			}
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"zetest/cmd/zetest/internal/family"
 )
 
 // Unlisted returns the Intel GPUs that the driver should have listed and did
@@ -15,7 +17,7 @@ import (
 func Unlisted(root fs.FS, listed []string) []GPU {
 	gpus, _ := IntelGPUs(root) // what cannot be read cannot be blamed
 	return slices.DeleteFunc(gpus, func(g GPU) bool {
-		return g.Family.Support != Current || slices.Contains(listed, g.Address) || g.Reserved() || g.Virtual || withheld(root, g)
+		return g.Family.Support != family.Current || slices.Contains(listed, g.Address) || g.Reserved() || g.Virtual || withheld(root, g)
 	})
 }
 

@@ -1,12 +1,6 @@
 package report
 
-import (
-	"slices"
-
-	"golang.org/x/perf/benchmath"
-
-	"zetest/cmd/zetest/internal/check"
-)
+import "slices"
 
 // Benchmarks is the document of "bench". docs/bench.schema.json describes it.
 type Benchmarks struct {
@@ -56,21 +50,29 @@ func (u Unit) Better() Direction {
 
 // Benchmark is one figure on one device.
 type Benchmark struct {
-	Name       string       `json:"name"`
-	Device     int          `json:"device"`
-	Parameters Parameters   `json:"parameters"`
-	Status     check.Status `json:"status"`
-	Detail     string       `json:"detail"`
-	Unit       Unit         `json:"unit"`
-	Better     Direction    `json:"better,omitempty"`
-	Median     *float64     `json:"median"` // nil without a figure, never 0
-	Interval   *Interval    `json:"interval,omitempty"`
-	Noisy      bool         `json:"noisy"`
+	Row
+	Parameters Parameters `json:"parameters"`
+	// Swept says that --sweep chose the size, and not the benchmark itself.
+	Swept    bool      `json:"swept,omitempty"`
+	Unit     Unit      `json:"unit"`
+	Better   Direction `json:"better,omitempty"`
+	Median   *float64  `json:"median"` // nil without a figure, never 0
+	Interval *Interval `json:"interval,omitempty"`
+	Noisy    bool      `json:"noisy"`
 	Annotations
 	// The workers are the independent observations; samples of one process resemble each other too much.
 	WorkerBests   []float64 `json:"worker_bests"`
 	WorkerMedians []float64 `json:"worker_medians"`
 	Samples       []float64 `json:"samples"`
+}
+
+// Key tells the result from the others.
+func (b Benchmark) Key() Key {
+	key := Key{Name: b.Name, Device: b.Device}
+	if b.Swept {
+		key.SweptBytes = b.Parameters.Bytes
+	}
+	return key
 }
 
 // Parameters tell apart the figures of one benchmark.
@@ -92,56 +94,66 @@ type Interval struct {
 	Confidence float64 `json:"confidence"`
 }
 
+// Reach is how far the interval's further end is from the median, as a share of that.
+func (i Interval) Reach(median float64) float64 { return max(median-i.Low, i.High-median) / median }
+
+// Gate is an absolute limit on a benchmark, on one device.
+type Gate struct {
+	Name   string  `json:"name"`
+	Device int     `json:"device"`
+	Bound  Bound   `json:"bound"`
+	Limit  float64 `json:"limit"`
+	Met    bool    `json:"met"`
+}
+
+// Bound is which side of a figure a gate limits. It is also the name of the gate's flag.
+type Bound string
+
+// The bounds.
 const (
-	confidence = 0.95
-	// A result is noisy if either end of its interval is further from the median than this share of it.
-	noiseLimit = 0.10
+	AtLeast Bound = "min"
+	AtMost  Bound = "max"
 )
 
-func sample(values []float64) *benchmath.Sample {
-	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+// Status is the gate as a result.
+func (g Gate) Status() Status {
+	if g.Met {
+		return Pass
+	}
+	return Fail
 }
 
-func median(values []float64) float64 {
-	return benchmath.AssumeNothing.Summary(sample(values), confidence).Center
+// Gated is the result that a gate judges: that at the benchmark's own size. It is zero if there is none.
+func (b *Benchmarks) Gated(gate Gate) Benchmark {
+	key := Key{Name: gate.Name, Device: gate.Device}
+	i := slices.IndexFunc(b.Results, func(result Benchmark) bool { return result.Key() == key })
+	if i < 0 {
+		return Benchmark{}
+	}
+	return b.Results[i]
 }
 
-// Summarize sets the figure from each worker's samples.
-func (b *Benchmark) Summarize(byWorker [][]float64) {
-	b.Samples, b.WorkerMedians, b.WorkerBests = []float64{}, []float64{}, []float64{}
-	best := slices.Max[[]float64]
-	if b.Better == Lower {
-		best = slices.Min[[]float64]
+// Rows lists the results, and then a failure for each missed gate and each regression.
+func (b *Benchmarks) Rows() []Row {
+	var rows []Row
+	for _, result := range b.Results {
+		rows = append(rows, result.Row)
 	}
-	for _, samples := range byWorker {
-		b.Samples, b.WorkerMedians = append(b.Samples, samples...), append(b.WorkerMedians, median(samples))
-		b.WorkerBests = append(b.WorkerBests, best(samples))
-	}
-	if len(b.Samples) == 0 {
-		return
-	}
-	b.Median = new(median(b.Samples))
-	low, high := slices.Min(b.WorkerMedians), slices.Max(b.WorkerMedians)
-	// Fewer than six workers give no interval at this confidence.
-	if s := benchmath.AssumeNothing.Summary(sample(b.WorkerMedians), confidence); len(s.Warnings) == 0 {
-		low, high = min(s.Lo, *b.Median), max(s.Hi, *b.Median)
-		b.Interval = &Interval{low, high, s.Confidence}
-	}
-	b.Noisy = max(*b.Median-low, high-*b.Median) > noiseLimit**b.Median
-}
-
-// Statuses lists the status of each result. A missed gate, and a regression, each add a failure.
-func (b *Benchmarks) Statuses() (statuses []check.Status) {
-	for _, r := range b.Results {
-		statuses = append(statuses, r.Status)
-	}
-	for _, g := range b.Gates {
-		if !g.Met {
-			statuses = append(statuses, check.Fail)
+	for _, gate := range b.Gates {
+		if !gate.Met {
+			rows = append(rows, Row{Name: gate.Name, Device: gate.Device, Status: Fail})
 		}
 	}
-	if b.Comparison != nil {
-		statuses = append(statuses, slices.Repeat([]check.Status{check.Fail}, b.Comparison.Regressions)...)
+	if b.Comparison == nil {
+		return rows
 	}
-	return statuses
+	for _, change := range b.Comparison.Changes {
+		if change.Verdict == Regressed {
+			rows = append(rows, Row{Name: change.Name, Device: change.Device, Status: Fail})
+		}
+	}
+	return rows
 }
+
+// Verdict is what the run comes to.
+func (b *Benchmarks) Verdict() Verdict { return judge(b.Header, b.Rows()) }

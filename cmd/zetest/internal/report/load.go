@@ -6,94 +6,114 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"zetest/cmd/zetest/internal/check"
-	"zetest/cmd/zetest/internal/output"
 )
 
 // mostBytes is the size limit on a saved report. A sweep on eight GPUs takes about 15 MiB.
 const mostBytes = 64 << 20
 
-// Saved is a report read back: of checks or of benchmarks, whichever is not nil.
+// Saved is a document that was read back.
 type Saved struct {
-	Header
-	Checks     []Result    `json:"results"`
-	Benchmarks []Benchmark `json:"benchmarks"`
+	Document Document
+	// JSON is its text, in UTF-8. That also holds any fields that a later release added.
+	JSON json.RawMessage
 }
 
-// Load reads a JSON report. Its errors name the file and the cause.
-func Load(path string) (*Saved, error) {
-	f, err := os.Open(path)
+// Load reads a JSON report of any kind, from any release. Its errors name the file and the cause.
+func Load(path string) (Saved, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return Saved{}, err
 	}
-	defer f.Close()
-	saved, err := read(f)
+	defer file.Close()
+	saved, err := Read(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return Saved{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return saved, nil
 }
 
-func read(r io.Reader) (*Saved, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+// Read is Load for a stream.
+func Read(r io.Reader) (Saved, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, mostBytes+1))
 	if err != nil {
-		return nil, err
+		return Saved{}, err
 	}
 	if len(text) > mostBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a report", mostBytes>>20)
+		return Saved{}, fmt.Errorf("it is larger than the limit of %d MiB for a report", mostBytes>>20)
 	}
-	// The schema comes first, since a newer one may give any field another form.
+	if err := checkSchema(text); err != nil {
+		return Saved{}, err
+	}
+	document, err := decode(text)
+	if err != nil {
+		return Saved{}, err
+	}
+	return Saved{Document: document, JSON: text}, nil
+}
+
+// checkSchema comes first, since a newer schema may give any field another form.
+func checkSchema(text []byte) error {
 	var first struct{ Schema int }
-	err = json.Unmarshal(text, &first)
+	err := json.Unmarshal(text, &first)
 	syntax, malformed := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case len(text) == 0:
-		return nil, errors.New("it is empty")
+		return errors.New("it is empty")
 	case malformed && syntax.Error() == "unexpected end of JSON input":
-		return nil, errors.New("it is truncated: the JSON stops short")
+		return errors.New("it is truncated: the JSON stops short")
 	case malformed:
-		return nil, fmt.Errorf("it is not JSON at byte %d (%w); save reports with --format json", syntax.Offset, err)
+		return fmt.Errorf("it is not JSON at byte %d (%w); save reports with --format json", syntax.Offset, err)
 	case err != nil || first.Schema < 1:
-		return nil, errors.New(`it is not a zetest report: it has no "schema" number`)
-	case first.Schema > output.Schema:
-		return nil, fmt.Errorf("it has schema %d, and this zetest reads up to %d; use a newer zetest", first.Schema, output.Schema)
-	}
-	var saved Saved
-	if err := json.Unmarshal(text, &saved); err != nil {
-		return nil, fmt.Errorf("it is damaged: %w", err)
-	}
-	if saved.Target == "" || (saved.Checks == nil) == (saved.Benchmarks == nil) {
-		return nil, errors.New("it is not a report of zetest all, run or bench")
-	}
-	return &saved, saved.validate()
-}
-
-func (s *Saved) validate() error {
-	valid := func(name string, device int, status check.Status) error {
-		if !slices.Contains(check.Statuses, status) {
-			return fmt.Errorf("it is damaged: %q has the unknown status %q", name, status)
-		} else if device != NoDevice && s.device(device).Index != device {
-			return fmt.Errorf("it is damaged: %q is on device %d, which it does not list", name, device)
-		}
-		return nil
-	}
-	for _, r := range s.Checks {
-		if err := valid(r.Name, r.Device, r.Status); err != nil {
-			return err
-		}
-	}
-	for _, r := range s.Benchmarks {
-		if err := valid(r.Name, r.Device, r.Status); err != nil {
-			return err
-		}
-		if r.Median != nil && (*r.Median < 1e-12 || *r.Median > 1e18 || len(r.WorkerBests) == 0 || r.Better != Higher && r.Better != Lower) {
-			return fmt.Errorf(`it is damaged: %q lacks a plausible "median", "worker_bests" or "better"`, r.Name)
-		}
+		return errors.New(`it is not a zetest report: it has no "schema" number`)
+	case first.Schema > Schema:
+		return fmt.Errorf("it has schema %d, and this zetest reads up to %d; use a newer zetest", first.Schema, Schema)
 	}
 	return nil
+}
+
+func decode(text []byte) (Document, error) {
+	var marks kindMarks
+	if err := json.Unmarshal(text, &marks); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	document, err := blank(marks.kind())
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, document); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	if marks.Kind == "" {
+		migrate(document, marks.kind())
+	}
+	if err := validate(document); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	return document, nil
+}
+
+func blank(kind Kind) (Document, error) {
+	switch kind {
+	case KindChecks:
+		return &Checks{}, nil
+	case KindBenchmarks:
+		return &Benchmarks{}, nil
+	case KindDevices:
+		return &Devices{}, nil
+	case KindDoctor:
+		return &Diagnosis{}, nil
+	case KindInspect:
+		return &Inspection{}, nil
+	case KindComparison:
+		return &Comparison{}, nil
+	case KindList:
+		return &Listing{}, nil
+	case "":
+		return nil, errors.New(`it is not a zetest report: it has no "kind", and the fields of none`)
+	}
+	return nil, fmt.Errorf("it is of kind %q, which this zetest does not know; use a newer zetest", kind)
 }

@@ -10,49 +10,41 @@ import (
 	"zetest/kernels"
 )
 
-// This file is the worker's side.
+// The functions of this file run in the worker.
 
-type buildRequest struct {
-	Device stack.Ref
-	Checks []string
+var (
+	prebuildJob = stack.Job[prebuildRequest, struct{}]{Name: "prebuild"}
+	checkJob    = stack.Job[checkRequest, check.Outcome]{Name: "check"}
+)
+
+// prebuildRequest asks for the modules of those checks that the device can run.
+type prebuildRequest struct {
+	Checks   []string
+	Builders int
 }
-
-// startBuilds begins to build the modules of those checks that the device can run, and names them.
-var startBuilds = worker.Define("start-builds", func(r buildRequest) (names []kernels.Module, _ error) {
-	modules, err := check.ModulesOn(r.Device)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range suite.All() {
-		if slices.Contains(r.Checks, c.Name) && c.Module != "" && !slices.Contains(names, c.Module) && check.Lacks(modules.Device(), c.Needs) == "" {
-			names = append(names, c.Module)
-		}
-	}
-	modules.Start(names)
-	return names, nil
-})
-
-type awaitRequest struct {
-	Device stack.Ref
-	Module kernels.Module
-}
-
-var awaitBuild = worker.Define("await-build", func(r awaitRequest) (bool, error) {
-	modules, err := check.ModulesOn(r.Device)
-	if err == nil {
-		_, err = modules.Get(r.Module)
-	}
-	return err == nil, nil
-})
 
 type checkRequest struct {
-	Device   stack.Ref
 	Name     string
 	Settings check.Settings
 }
 
-var runCheck = worker.Define("check", func(r checkRequest) (check.Outcome, error) {
+// Handlers are the runner's jobs.
+func Handlers(driver *stack.Driver, harness *check.Harness) []worker.Handler {
 	all := suite.All()
-	c := all[slices.IndexFunc(all, func(c check.Check) bool { return c.Name == r.Name })]
-	return check.Execute(c, r.Device, r.Settings), nil
-})
+	prebuild := func(task *stack.Task, request prebuildRequest) (struct{}, error) {
+		var modules []kernels.Module
+		for _, c := range all {
+			willRun := slices.Contains(request.Checks, c.Name) && check.Lacks(task.Context.Device(), c.Needs) == ""
+			if willRun && c.Module != "" && !slices.Contains(modules, c.Module) {
+				modules = append(modules, c.Module)
+			}
+		}
+		harness.Prebuild(task, modules, request.Builders)
+		return struct{}{}, nil
+	}
+	execute := func(task *stack.Task, request checkRequest) (check.Outcome, error) {
+		i := slices.IndexFunc(all, func(c check.Check) bool { return c.Name == request.Name })
+		return harness.Execute(task, all[i], request.Settings)
+	}
+	return []worker.Handler{prebuildJob.Handle(driver, prebuild), checkJob.Handle(driver, execute)}
+}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 
 // Plan is what to run, and what to expect of it.
 type Plan struct {
-	Level check.Level
+	Level report.Level
 	// Patterns pick checks; none means all. A check above Level runs only if a pattern is its exact name.
 	Patterns, Skip, ExpectFail pattern.List
 	ExpectDevices              int // 0 for any number
@@ -25,56 +26,59 @@ type Plan struct {
 	Duration time.Duration
 }
 
-// The results that the runner adds when something is wrong beyond any one check.
-const (
-	deviceCount    = "stack/device-count"
-	DeviceListed   = "stack/device-listed"
-	parallelBuilds = "stack/parallel-builds"
-	shutdown       = "stack/shutdown"
-)
-
 // Checks returns the checks that the plan picks, or what is wrong with it.
 func (p Plan) Checks() ([]check.Check, error) {
 	all := suite.All()
 	known := names(all)
-	if err := errors.Join(p.Patterns.Check(known, "check"), p.Skip.Check(known, "check"),
-		p.ExpectFail.Check(append(known, deviceCount, DeviceListed, parallelBuilds), "check")); err != nil {
+	stackFailures := []string{report.DeviceCount, report.DeviceListed, report.DeviceQuery, report.ParallelBuilds}
+	err := errors.Join(
+		p.Patterns.Check(known, "check"),
+		p.Skip.Check(known, "check"),
+		p.ExpectFail.Check(slices.Concat(known, stackFailures), "check"),
+	)
+	if err != nil {
 		return nil, err
 	}
-	picked := slices.DeleteFunc(all, func(c check.Check) bool {
-		return len(p.Patterns) > 0 && !p.Patterns.Matches(c.Name) || p.Skip.Matches(c.Name)
-	})
+	picked := slices.DeleteFunc(all, p.leavesOut)
 	if len(picked) == 0 {
 		return nil, errors.New("--skip leaves no check to run")
 	}
-	picked = slices.DeleteFunc(picked, func(c check.Check) bool { return c.Level > p.Level && !p.named(c) })
+	picked = slices.DeleteFunc(picked, func(c check.Check) bool { return c.Level > p.Level && !p.names(c) })
 	if len(picked) == 0 {
-		return nil, errors.New("no check that matches is in --level " + p.Level.String() + "; raise the level, or name a check exactly")
+		return nil, fmt.Errorf("no check that matches is in --level %s; raise the level, or name one exactly", p.Level)
 	}
 	return picked, nil
 }
 
+func (p Plan) leavesOut(c check.Check) bool {
+	wanted := len(p.Patterns) == 0 || p.Patterns.Matches(c.Name)
+	return !wanted || p.Skip.Matches(c.Name)
+}
+
+// names reports whether the user asked for the check by its exact name.
+func (p Plan) names(c check.Check) bool { return slices.Contains(p.Patterns, c.Name) }
+
 // Soak reports whether checks may run more than once.
 func (p Plan) Soak() bool { return p.Repeat > 1 || p.Duration > 0 }
 
-func (p Plan) named(c check.Check) bool { return slices.Contains(p.Patterns, c.Name) }
-
 // continues reports whether a round follows the given number of them.
 func (p Plan) continues(rounds int, elapsed time.Duration) bool {
-	return p.Soak() && (p.Repeat == 0 || rounds < p.Repeat) && (p.Duration == 0 || elapsed < p.Duration)
+	roundsLeft := p.Repeat == 0 || rounds < p.Repeat
+	timeLeft := p.Duration == 0 || elapsed < p.Duration
+	return p.Soak() && roundsLeft && timeLeft
 }
 
-// expect applies --expect-fail. sidesteps says that the check passed only by keeping clear of a known
-// defect of the device. It did not always, so an older gate may still expect it to fail.
-func (p Plan) expect(result report.Result, sidesteps bool) check.Status {
+// expect applies --expect-fail. It covers a check's own failure, and never the loss of a device or a part of one.
+func (p Plan) expect(t tally) report.Result {
+	result := t.Result
 	switch {
-	case !p.ExpectFail.Matches(result.Name):
+	case !p.ExpectFail.Matches(result.Name) || result.Ailment.Serious():
 	case result.Status.Broken() || result.KnownDefect != "":
-		return check.XFail
-	case result.Status == check.Pass && !sidesteps:
-		return check.XPass
+		result.Status = report.XFail
+	case result.Status == report.Pass && !t.sidesteps:
+		result.Status = report.XPass
 	}
-	return result.Status
+	return result
 }
 
 func names(checks []check.Check) []string {

@@ -2,108 +2,148 @@ package stack
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"zetest/cmd/zetest/internal/family"
+	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
-// Device is a device as reports show it.
-type Device struct {
-	Index         int      `json:"index"`
-	Name          string   `json:"name"`
-	UUID          string   `json:"uuid"`
-	PCIAddress    string   `json:"pci_address,omitempty"`
-	VendorID      uint32   `json:"vendor_id"`
-	DeviceID      uint32   `json:"device_id"`
-	IPVersion     string   `json:"ip_version,omitempty"`
-	DriverVersion string   `json:"driver_version"`
-	APIVersion    string   `json:"api_version"`
-	SPIRVVersion  string   `json:"spirv_version"`
-	Integrated    bool     `json:"integrated"`
-	EUs           int      `json:"eus"`
-	ClockMHz      int      `json:"clock_mhz"`
-	Memory        int      `json:"memory_bytes"`
-	MaxAllocation int      `json:"max_allocation_bytes"`
-	LocalMemory   int      `json:"local_memory_bytes"`
-	MaxGroupItems int      `json:"max_group_items"`
-	SubgroupSizes []int    `json:"subgroup_sizes"`
-	Features      []string `json:"features"`
-	Engines       []Engine `json:"engines"`
+// IsIntelGPU tells the devices that Intel's compiler builds for.
+func IsIntelGPU(p ze.Properties) bool { return p.GPU && p.VendorID == family.IntelVendor }
 
-	ref Ref
+// candidate is a device that --device may pick.
+type candidate struct {
+	report.Device
+	ref ref
 }
 
-// Engine is a command queue group.
-type Engine struct {
-	Compute bool `json:"compute"`
-	Copy    bool `json:"copy"`
-	Queues  int  `json:"queues"`
+// bus is the machine whose every GPU the driver should list, or nil if it is not expected to.
+func (s *Stack) bus() fs.FS {
+	someLeftOut := len(s.Options.Devices) > 0 || os.Getenv("ZE_AFFINITY_MASK") != ""
+	switch {
+	case !s.Target.OnPCI() || s.Driver != "" || someLeftOut:
+		return nil
+	case s.Simulated != nil:
+		return s.Simulated
+	}
+	return os.DirFS("/")
 }
 
-// NotListed is what to say of one of [Stack.Unlisted].
-const NotListed = "this GPU is on the PCI bus, but the driver does not list it; zetest doctor says why"
+// number gives each device its index, and adds the GPUs on the bus that the driver left out. bus may be nil.
+func number(found []foundDevice, bus fs.FS) []candidate {
+	var candidates []candidate
+	var addresses []string
+	for _, f := range found {
+		// What cannot even say what it is may be an NPU. If it is a GPU, the bus will show one missing.
+		if bus != nil && !f.identified() {
+			continue
+		}
+		candidates = append(candidates, candidate{Device: describe(len(candidates), f), ref: f.Ref})
+		addresses = append(addresses, f.Properties.PCIAddress)
+	}
+	if bus == nil || slices.Contains(addresses, "") { // a device with no address could be any of them
+		return candidates
+	}
+	for _, gpu := range pci.Unlisted(bus, addresses) {
+		missing := foundDevice{Properties: ze.Properties{
+			Name:       "Intel " + gpu.Family.Name,
+			PCIAddress: gpu.Address,
+			VendorID:   family.IntelVendor,
+			DeviceID:   uint32(gpu.ID),
+		}}
+		candidates = append(candidates, candidate{Device: describe(len(candidates), missing)})
+	}
+	return candidates
+}
 
-// Listed is false for one of [Stack.Unlisted].
-func (d Device) Listed() bool { return d.DriverVersion != "" }
-
-// Ref finds the device again in any worker, through [Context].
-func (d Device) Ref() Ref { return d.ref }
-
-func describe(index int, f found) Device {
+func describe(index int, f foundDevice) report.Device {
 	p := f.Properties
-	d := Device{
-		Index: index, Name: p.Name, UUID: p.UUID, PCIAddress: p.PCIAddress, VendorID: p.VendorID, DeviceID: p.DeviceID,
-		DriverVersion: f.DriverVersion, APIVersion: f.API.String(), SPIRVVersion: p.SPIRV.String(),
-		Integrated: p.Integrated, EUs: p.EUs, ClockMHz: p.ClockMHz,
-		Memory: p.Memory, MaxAllocation: p.MaxAllocation, LocalMemory: p.LocalMemory, MaxGroupItems: p.MaxGroupItems,
-		SubgroupSizes: append([]int{}, p.SubgroupSizes...), Features: []string{}, Engines: []Engine{},
-		ref: Ref{Position: f.Position, UUID: p.UUID},
+	device := report.Device{
+		Index:         index,
+		Name:          p.Name,
+		UUID:          p.UUID,
+		PCIAddress:    p.PCIAddress,
+		VendorID:      p.VendorID,
+		DeviceID:      p.DeviceID,
+		DriverVersion: f.DriverVersion,
+		APIVersion:    f.API.String(),
+		SPIRVVersion:  p.SPIRV.String(),
+		Integrated:    p.Integrated,
+		EUs:           p.EUs,
+		ClockMHz:      p.ClockMHz,
+		Memory:        p.Memory,
+		MaxAllocation: p.MaxAllocation,
+		LocalMemory:   p.LocalMemory,
+		MaxGroupItems: p.MaxGroupItems,
+		SubgroupSizes: append([]int{}, p.SubgroupSizes...), // JSON gets a list even if there are none
+		Features:      features(p),
+		Engines:       []report.Engine{},
+		QueryError:    f.QueryError,
+	}
+	if device.Name == "" {
+		device.Name = "an unnamed device"
 	}
 	if p.IPVersion != 0 {
-		d.IPVersion = p.IPVersion.String()
+		device.IPVersion = p.IPVersion.String()
 	}
-	for name, has := range map[string]bool{
-		"fp16": p.FP16, "fp64": p.FP64, "int64-atomics": p.Int64Atomics, "shared-memory": p.SharedAccess.ReadWrite,
-	} {
-		if has {
-			d.Features = append(d.Features, name)
-		}
-	}
-	slices.Sort(d.Features)
 	for _, e := range p.Engines {
-		d.Engines = append(d.Engines, Engine{e.Compute, e.Copy, e.Queues})
+		device.Engines = append(device.Engines, report.Engine{Compute: e.Compute, Copy: e.Copy, Queues: e.Queues})
 	}
-	return d
+	return device
 }
 
-// IsIntelGPU tells the devices that Intel's compiler builds for.
-func IsIntelGPU(p ze.Properties) bool { return p.GPU && p.VendorID == intel }
-
-const intel = 0x8086
+func features(p ze.Properties) []string {
+	offered := map[string]bool{
+		"fp16":          p.FP16,
+		"fp64":          p.FP64,
+		"int64-atomics": p.Int64Atomics,
+		"shared-memory": p.SharedAccess.ReadWrite,
+	}
+	names := []string{}
+	for name, has := range offered {
+		if has {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
 
 // matches takes an index, a UUID, or a PCI address with or without its domain, as lspci prints it.
-func (d Device) matches(selector string) bool {
+func (c candidate) matches(selector string) bool {
 	selector = strings.ToLower(strings.TrimSpace(selector))
-	bare := func(uuid string) string { return strings.ReplaceAll(uuid, "-", "") }
-	return selector == strconv.Itoa(d.Index) ||
-		d.UUID != "" && bare(selector) == bare(d.UUID) ||
-		d.PCIAddress != "" && (selector == d.PCIAddress || "0000:"+selector == d.PCIAddress)
+	digits := func(uuid string) string { return strings.ReplaceAll(uuid, "-", "") }
+	byIndex := selector == strconv.Itoa(c.Index)
+	byUUID := c.UUID != "" && digits(selector) == digits(c.UUID)
+	byAddress := c.PCIAddress != "" && (selector == c.PCIAddress || "0000:"+selector == c.PCIAddress)
+	return byIndex || byUUID || byAddress
 }
 
-func pick(devices []Device, selectors []string) ([]Device, error) {
+// pick applies --device. With no selector, it takes all.
+func pick(candidates []candidate, selectors []string) ([]candidate, error) {
 	if len(selectors) == 0 {
-		return devices, nil
+		return candidates, nil
 	}
 	for _, selector := range selectors {
-		if !slices.ContainsFunc(devices, func(d Device) bool { return d.matches(selector) }) {
-			var known []string
-			for _, d := range devices {
-				known = append(known, fmt.Sprintf("%d (%s)", d.Index, d.Name))
-			}
-			return nil, fmt.Errorf("--device %q is not the index, UUID or PCI address of a device; there are: %s", selector, strings.Join(known, ", "))
+		if !slices.ContainsFunc(candidates, func(c candidate) bool { return c.matches(selector) }) {
+			return nil, noSuchDevice(selector, candidates)
 		}
 	}
-	return slices.DeleteFunc(devices, func(d Device) bool { return !slices.ContainsFunc(selectors, d.matches) }), nil
+	unwanted := func(c candidate) bool { return !slices.ContainsFunc(selectors, c.matches) }
+	return slices.DeleteFunc(slices.Clone(candidates), unwanted), nil
+}
+
+func noSuchDevice(selector string, candidates []candidate) error {
+	var known []string
+	for _, c := range candidates {
+		known = append(known, fmt.Sprintf("%d (%s)", c.Index, c.Name))
+	}
+	return fmt.Errorf("--device %q is not the index, UUID or PCI address of a device; there are: %s",
+		selector, strings.Join(known, ", "))
 }

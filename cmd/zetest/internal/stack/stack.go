@@ -1,4 +1,5 @@
-// Package stack opens a target: it starts a worker on it, lists its devices, and runs jobs there.
+// Package stack is the one layer between zetest's commands and a driver. It opens a target and
+// lists its devices, and gives each a [Session]: a worker of its own, and a record of its health.
 package stack
 
 import (
@@ -6,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"sync"
 	"time"
 
-	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/sim"
 	"zetest/cmd/zetest/internal/target"
 	"zetest/cmd/zetest/internal/worker"
@@ -17,27 +18,16 @@ import (
 
 // Options are the flags that every command with a target shares.
 type Options struct {
-	Target  target.Target
+	Target  report.Target
 	Driver  string        // a library to load in place of the target's own
 	Devices []string      // indexes, UUIDs or PCI addresses; none means all
-	Timeout time.Duration // for each job
+	Timeout time.Duration // for each stage of a job
 	Unset   []string      // variables to keep from the workers
-}
-
-// Flags are the words of a command line that choose the same target and driver.
-func (o Options) Flags() (words []string) {
-	if o.Target != target.GPU {
-		words = append(words, "--target", string(o.Target))
-	}
-	if o.Driver != "" {
-		words = append(words, "--driver", o.Driver)
-	}
-	return words
 }
 
 // Unusable means that a target offers no device.
 type Unusable struct {
-	Target target.Target
+	Target report.Target
 	Cause  error
 	// Simulated is as for [Stack].
 	Simulated fs.FS
@@ -49,46 +39,44 @@ func (u *Unusable) Error() string {
 
 func (u *Unusable) Unwrap() error { return u.Cause }
 
-// Stack is an open target. It serves one goroutine at a time.
+// Stack is an open target.
 type Stack struct {
 	Options
-	Loader  string // the loader's file name, which carries its version
-	Devices []Device
-	// Unlisted are Intel GPUs on the PCI bus that the driver should list and does not.
-	Unlisted []Device
+	// Loader is the loader's file name, which carries its version.
+	Loader string
+	// Devices are all that a report names, by their indexes. Some may not be usable.
+	Devices []report.Device
+	// Sessions are for the usable ones, in the same order.
+	Sessions []*Session
 	// Simulated is the /dev and /sys that workers see on a sim target, and nil on any other.
 	Simulated fs.FS
 
-	setup  worker.Setup
-	worker *worker.Worker
+	setup worker.Setup
+	pins  worker.Pins
+	// surveyor is the worker that listed the devices. The first session takes it over.
+	surveyor *worker.Client
 }
-
-// startup is the least time that a driver gets to start, however short the jobs' deadline.
-const startup = 30 * time.Second
 
 // Open lists the target's devices. With none, the error is [*Unusable].
 func Open(ctx context.Context, options Options) (*Stack, error) {
-	setup, err := options.Target.Setup(options.Driver)
+	var pins worker.Pins
+	setup, err := target.Setup(options.Target, options.Driver, pins.Add)
 	if err != nil {
+		pins.Close()
 		return nil, &Unusable{Target: options.Target, Cause: err}
 	}
 	for _, name := range options.Unset {
 		setup = setup.Without(name)
 	}
-	s := &Stack{Options: options, setup: setup}
+
+	s := &Stack{Options: options, setup: setup, pins: pins, surveyor: worker.NewClient(setup)}
 	found, err := s.survey(ctx)
 	if err != nil {
-		s.Close()
+		s.Close() // first, so that the last words are complete
 		return nil, s.explain(ctx, err)
 	}
 	s.Loader = found.Loader
-	for i, f := range found.Devices {
-		s.Devices = append(s.Devices, describe(i, f))
-	}
-	if options.Target.OnPCI() && options.Driver == "" && len(options.Devices) == 0 && os.Getenv("ZE_AFFINITY_MASK") == "" {
-		s.Unlisted = s.unlisted()
-	}
-	if s.Devices, err = pick(s.Devices, options.Devices); err != nil {
+	if err := s.adopt(found.Devices); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -97,17 +85,18 @@ func Open(ctx context.Context, options Options) (*Stack, error) {
 
 // survey starts the driver, but only once it is sure that the simulator is there or not, as the target asks.
 func (s *Stack) survey(ctx context.Context) (survey, error) {
-	timeout := max(s.Timeout, startup)
-	tree, err := CallWithin(ctx, s, timeout, simulatedTreeJob, s.Target)
+	watch := worker.Within(max(s.Timeout, leastStartup))
+	tree, err := simulatedTreeJob.Call(ctx, s.surveyor, s.Target, watch)
 	if err != nil {
 		return survey{}, err
 	}
 	if s.Target.Sim() {
 		s.Simulated = tree.FS()
 	}
-	return CallWithin(ctx, s, timeout, surveyJob, surveyRequest{s.Target, s.Driver != ""})
+	return surveyJob.Call(ctx, s.surveyor, surveyRequest{Target: s.Target, CustomDriver: s.Driver != ""}, watch)
 }
 
+// explain turns the failure of a survey into the error of Open.
 func (s *Stack) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -115,64 +104,54 @@ func (s *Stack) explain(ctx context.Context, err error) error {
 	if complaint := sim.BadSetting(err); complaint != "" {
 		return errors.New(complaint)
 	}
-	if _, crashed := errors.AsType[*worker.Crash](err); !crashed && s.LastWords() != "" {
-		err = fmt.Errorf("%w\n%s", err, s.LastWords())
+	_, hasWords := errors.AsType[*worker.Crash](err)
+	if words := s.surveyor.LastWords(); !hasWords && words != "" {
+		err = fmt.Errorf("%w\n%s", err, words)
 	}
 	if s.Simulated != nil {
-		err = fmt.Errorf("%w\nthis simulated GPU is known to run Intel's driver %s; another release may not start on it", err, s.Target.SimDrivers())
+		err = fmt.Errorf("%w\nthis simulated GPU is known to run Intel's driver %s; another may not start on it",
+			err, target.Model(s.Target).SimulatedWith)
 	}
 	return &Unusable{Target: s.Target, Cause: err, Simulated: s.Simulated}
 }
 
-func (s *Stack) unlisted() (missing []Device) {
-	machine := s.Simulated
-	if machine == nil {
-		machine = os.DirFS("/")
+// adopt picks the devices that the options ask for, and starts their sessions.
+func (s *Stack) adopt(found []foundDevice) error {
+	candidates := number(found, s.bus())
+	picked, err := pick(candidates, s.Options.Devices)
+	if err != nil {
+		return err
 	}
-	var addresses []string
-	for _, d := range s.Devices {
-		if d.PCIAddress == "" {
-			return nil // it could be any of them
+	for _, c := range picked {
+		s.Devices = append(s.Devices, c.Device)
+		if !c.Usable() {
+			continue
 		}
-		addresses = append(addresses, d.PCIAddress)
-	}
-	for _, gpu := range pci.Unlisted(machine, addresses) {
-		var f found
-		f.Properties.Name, f.Properties.PCIAddress = "Intel "+gpu.Family.Name, gpu.Address
-		f.Properties.VendorID, f.Properties.DeviceID = intel, uint32(gpu.ID)
-		missing = append(missing, describe(len(s.Devices)+len(missing), f))
-	}
-	return missing
-}
-
-// Call runs a job within the stack's timeout, in a new worker if the last one is gone.
-func Call[In, Out any](ctx context.Context, s *Stack, job worker.Job[In, Out], in In) (Out, error) {
-	return CallWithin(ctx, s, s.Timeout, job, in)
-}
-
-// CallWithin is Call with a timeout of its own.
-func CallWithin[In, Out any](ctx context.Context, s *Stack, timeout time.Duration, job worker.Job[In, Out], in In) (out Out, err error) {
-	if !s.worker.Alive() {
-		if s.worker, err = worker.Start(s.setup); err != nil {
-			return out, err
+		client := s.surveyor
+		if len(s.Sessions) > 0 {
+			client = worker.NewClient(s.setup)
 		}
+		s.Sessions = append(s.Sessions, newSession(c, client, s.Timeout))
 	}
-	return job.Call(ctx, s.worker, timeout, in)
+	return nil
 }
 
-// Shutdown ends the worker in good order, and tells if it did not go quietly. A later call starts another.
-func (s *Stack) Shutdown() error { return s.worker.Close() }
-
-// Close is Shutdown for a caller that has no use for the news.
-func (s *Stack) Close() { _ = s.Shutdown() }
-
-// Abandon kills a worker that may have work in flight, and so must free nothing.
-func (s *Stack) Abandon() { s.worker.Kill() }
-
-// LastWords is the end of what the worker printed during its latest job. It is complete once the worker is gone.
-func (s *Stack) LastWords() string {
-	if s.worker == nil {
-		return ""
+// SideBySide calls work for every session at once, with its place in Sessions, and waits for them all.
+func (s *Stack) SideBySide(work func(i int, session *Session)) {
+	var running sync.WaitGroup
+	for i, session := range s.Sessions {
+		running.Go(func() { work(i, session) })
 	}
-	return s.worker.LastWords()
+	running.Wait()
+}
+
+// Close ends the workers in good order, for a caller that has no use for the news of how they went.
+// It is safe on nil and safe twice.
+func (s *Stack) Close() {
+	if s == nil {
+		return
+	}
+	s.SideBySide(func(_ int, session *Session) { _ = session.Shutdown() })
+	_ = s.surveyor.Shutdown()
+	s.pins.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -11,7 +12,7 @@ func engineChecks() []check.Check {
 	return onEachEngine(check.Check{
 		Name:    "engine/every-queue",
 		Summary: "each queue of each engine completes a small job",
-		Level:   check.Quick,
+		Level:   report.Quick,
 		Module:  core,
 	}, everyQueue)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -13,7 +14,7 @@ func argumentChecks() []check.Check {
 		{
 			Name:    "kernel/arguments/scalar",
 			Summary: "scalars of every width, and a null pointer, arrive intact",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     scalarArguments,
 		},

@@ -65,8 +65,7 @@ func withAndWithoutOptimisation(t *check.T) {
 
 // rebuild builds the small module afresh with these options, for this check alone.
 func rebuild(t *check.T, options *ze.ModuleOptions) *ze.Module {
-	module := check.Must(check.Build(t.Context, smallModule, options))
-	return check.Own(t, module)
+	return t.Rebuild(smallModule, options)
 }
 
 // runScramble checks the module's kernel "scramble". A mismatch is reported under the name.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -24,7 +25,7 @@ func launchChecks() []check.Check {
 		{
 			Name:    "kernel/index-3d",
 			Summary: "items see their IDs in three dimensions",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     reportIDs(check.Grid{Groups: ze.Dim{X: 3, Y: 5, Z: 4}, Size: ze.Dim{X: 5, Y: 2, Z: 3}}),
 		},
@@ -49,7 +50,7 @@ func launchChecks() []check.Check {
 		{
 			Name:    "kernel/local-barrier",
 			Summary: "a group passes values round through local memory, with 100 barriers",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     localBarrier,
 		},

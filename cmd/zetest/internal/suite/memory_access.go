@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -19,7 +20,7 @@ func memoryAccessChecks() []check.Check {
 		{
 			Name:    "memory/shared-ping-pong",
 			Summary: "the host and a kernel take turns to change shared memory",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Needs:   []check.Need{check.SharedMemory},
 			Module:  core,
 			Run:     sharedPingPong,

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -24,14 +25,14 @@ func largeMemoryChecks() []check.Check {
 		{
 			Name:    "memory/pattern-most",
 			Summary: "most of the device's memory holds a pattern, and then its inverse",
-			Level:   check.Full,
+			Level:   report.Full,
 			Module:  core,
 			Run:     func(t *check.T) { holdPattern(t, t.Spare()) },
 		},
 		{
 			Name:    "memory/past-4gib",
 			Summary: "kernels and copies reach both sides of the 4 GiB mark in one buffer",
-			Level:   check.Full,
+			Level:   report.Full,
 			Run:     pastFourGiB,
 		},
 	}

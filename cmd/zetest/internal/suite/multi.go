@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -12,13 +13,13 @@ func multiDeviceChecks() []check.Check {
 		{
 			Name:    "multi/peer-copy",
 			Summary: "this GPU copies to and from the memory of each GPU that it says it can reach",
-			Level:   check.Full,
+			Level:   report.Full,
 			Run:     peerCopy,
 		},
 		{
 			Name:    "multi/sub-devices",
 			Summary: "each sub-device runs a kernel on its own memory and on its parent's",
-			Level:   check.Full,
+			Level:   report.Full,
 			Module:  core,
 			Run:     subDevices,
 		},

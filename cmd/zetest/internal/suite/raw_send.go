@@ -1,11 +1,10 @@
 package suite
 
 import (
-	"slices"
-
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/family"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/stack"
-	"zetest/cmd/zetest/internal/target"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -17,63 +16,63 @@ type encoding struct {
 }
 
 var (
-	oword   = encoding{"raw_send_oword", 8}
-	lsc     = encoding{"raw_send_lsc", 8}
-	lscWide = encoding{"raw_send_lsc_wide", 16}
+	oword   = encoding{module: "raw_send_oword", size: 8}
+	lsc     = encoding{module: "raw_send_lsc", size: 8}
+	lscWide = encoding{module: "raw_send_lsc_wide", size: 16}
 )
 
 // The compiler takes any message for any GPU, and a wrong one can hang it. So a
 // generation is listed only once it has been compared as docs/raw-send.md says.
-var rawSendGenerations = []rawSendGeneration{
-	{target.Gen9, oword, false},
-	{target.Gen11, oword, false},
-	{target.XeLP, oword, true},
-	{target.DG2, lsc, true},
-	{target.PVC, lscWide, true},
-	{target.MeteorLake, lsc, true},
-	{target.Xe2, lscWide, true},
-	{target.Xe3, lscWide, false},
-}
-
-type rawSendGeneration struct {
-	target.Generation
-	encoding
-	// simulated says that the messages have executed on the simulator, and so run by default.
-	simulated bool
+var encodings = map[family.Generation]encoding{
+	family.Gen9:  oword,
+	family.Gen11: oword,
+	family.XeLP:  oword,
+	family.XeHPG: lsc,
+	family.XeHPC: lscWide,
+	family.XeLPG: lsc,
+	family.Xe2:   lscWide,
+	family.Xe3:   lscWide,
 }
 
 // chooseEncoding returns what to run, or why to skip.
-func chooseEncoding(d ze.Properties, s check.Settings) (e encoding, skip string) {
-	if !stack.IsIntelGPU(d) || !s.Target.OnPCI() && !s.Target.Dry() {
-		return e, "hand-encoded messages need an Intel GPU and Intel's own driver"
+func chooseEncoding(device ze.Properties, settings check.Settings) (chosen encoding, skip string) {
+	intelsDriver := settings.Target.OnPCI() || settings.Target.Dry()
+	if !stack.IsIntelGPU(device) || !intelsDriver {
+		return encoding{}, "hand-encoded messages need an Intel GPU and Intel's own driver"
 	}
-	i := slices.IndexFunc(rawSendGenerations, func(g rawSendGeneration) bool { return g.Includes(d) })
-	if i < 0 {
-		return e, "no hand-encoded messages have been verified for this GPU generation"
+	generation := family.Of(device.IPVersion, device.DeviceID).Generation
+	chosen, verified := encodings[generation]
+	if !verified {
+		return encoding{}, "no hand-encoded messages have been verified for this GPU generation"
 	}
-	generation := rawSendGenerations[i]
-	if s.Target == target.GPU && !generation.simulated && !s.Named && s.Level < check.Full {
-		return e, "these messages have never executed and could hang the GPU, so this runs only by its full name or with --level full"
+	askedFor := settings.Named || settings.Level == report.Full
+	if settings.Target == report.TargetGPU && !generation.Simulated() && !askedFor {
+		return encoding{}, "these messages have never executed and could hang the GPU, " +
+			"so this runs only by its full name or with --level full"
 	}
-	return generation.encoding, ""
+	return chosen, ""
 }
 
 func rawSendChecks() []check.Check {
 	return []check.Check{{
 		Name:    "block/vadd-raw-send",
 		Summary: "a vector add by hand-encoded send messages",
-		Run: func(t *check.T) {
-			e, skip := chooseEncoding(t.Device.Properties, t.Settings)
-			if skip != "" {
-				t.Skip(skip)
-			}
-			// At another width the operands would not fill the registers that the messages name.
-			if got := t.Use(t.Module(e.module), "vadd").SubgroupSize; got != e.size {
-				t.Failf("the kernel requires subgroup size %d and was compiled at %d, so it was not launched", e.size, got)
-				return
-			}
-			t.Notef("%s", e.module)
-			blockAdd(t, e.size)
-		},
+		Run:     addByRawSend,
 	}}
+}
+
+func addByRawSend(t *check.T) {
+	chosen, skip := chooseEncoding(t.Device.Properties, t.Settings)
+	if skip != "" {
+		t.Skip(skip)
+	}
+	kernel := t.Use(t.Module(chosen.module), "vadd")
+	// At another width the operands would not fill the registers that the messages name.
+	if kernel.SubgroupSize != chosen.size {
+		t.Failf("the kernel requires subgroup size %d and was compiled at %d, so it was not launched",
+			chosen.size, kernel.SubgroupSize)
+		return
+	}
+	t.Notef("%s", chosen.module)
+	blockAdd(t, chosen.size)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -16,7 +17,7 @@ func syncChecks() []check.Check {
 		{
 			Name:    "sync/barrier",
 			Summary: "barriers order a fill, kernels and a copy",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     barrierOrder,
 		},
@@ -35,7 +36,7 @@ func syncChecks() []check.Check {
 		{
 			Name:    "sync/event/device-to-host",
 			Summary: "once an event is signalled, the host sees the results",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     eventToHost,
 		},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -39,7 +40,7 @@ func listChecks() []check.Check {
 		{
 			Name:    "sync/immediate/asynchronous",
 			Summary: "an immediate list runs a copy, kernels and a copy, ordered by barriers and events",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     asynchronousImmediate,
 		},

@@ -1,13 +1,16 @@
 package suite
 
-import "zetest/cmd/zetest/internal/check"
+import (
+	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
+)
 
 func usmChecks() []check.Check {
 	return []check.Check{
 		{
 			Name:    "usm/round-trip",
 			Summary: "host memory reaches a kernel through device memory, and comes back",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     roundTrip,
 		},

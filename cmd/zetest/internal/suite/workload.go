@@ -2,6 +2,7 @@ package suite
 
 import (
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
@@ -10,7 +11,7 @@ func workloadChecks() []check.Check {
 		{
 			Name:    "workload/matrix-product",
 			Summary: "a matrix product, tiled through local memory",
-			Level:   check.Quick,
+			Level:   report.Quick,
 			Module:  core,
 			Run:     matrixProduct,
 		},

@@ -4,100 +4,52 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"runtime/debug"
-	"syscall"
-	"time"
 )
 
-// Command is the hidden command that makes zetest a worker.
-const Command = "worker"
-
-// Requests and replies have pipes of their own, because drivers print on the standard streams.
-const requestFD, replyFD = 3, 4
-
-type request struct {
-	Job   string
-	Input json.RawMessage
+// Job names a function that runs in a worker. Its input and output travel as JSON.
+type Job[In, Out any] struct {
+	Name string
+	// Errors are those that [errors.Is] and [errors.As] still find in the main process.
+	// Of any other, only the text arrives.
+	Errors []ErrorKind
 }
 
-type reply struct {
-	Output json.RawMessage
-	Error  string
-}
-
-var jobs = map[string]func(json.RawMessage) (json.RawMessage, error){}
-
-// Job is a function that runs in a worker. Its input and output travel as JSON.
-type Job[In, Out any] struct{ name string }
-
-// Define makes a job. Call it in a package-level variable, so that both processes know it.
-func Define[In, Out any](name string, run func(In) (Out, error)) Job[In, Out] {
-	jobs[name] = func(input json.RawMessage) (json.RawMessage, error) {
-		var in In
-		if err := json.Unmarshal(input, &in); err != nil {
-			return nil, err
-		}
-		out, err := run(in)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(out)
-	}
-	return Job[In, Out]{name}
-}
-
-// Call runs the job in w. The job's own error comes back as text. After a
-// [*Crash] or the context's error, the worker is gone.
-func (j Job[In, Out]) Call(ctx context.Context, w *Worker, timeout time.Duration, in In) (out Out, err error) {
+// Call runs the job in the client's worker, and starts one if there is none.
+// The job's output arrives even beside its error. After a [*Crash] or the context's error, the worker is gone.
+func (j Job[In, Out]) Call(ctx context.Context, client *Client, in In, watch Watch) (Out, error) {
+	var out Out
 	input, err := json.Marshal(in)
 	if err != nil {
 		return out, err
 	}
-	answer, err := w.exchange(ctx, timeout, request{j.name, input})
+	answer, err := client.exchange(ctx, request{Job: j.Name, Input: input}, watch)
 	if err != nil {
 		return out, err
 	}
-	if answer.Error != "" {
-		return out, errors.New(answer.Error)
+	if answer.Output != nil {
+		if err := json.Unmarshal(answer.Output, &out); err != nil {
+			return out, err
+		}
 	}
-	return out, json.Unmarshal(answer.Output, &out)
+	return out, answer.Error.restore(j.Errors)
 }
 
-// Serve is the worker's side: it runs jobs until its parent has no more.
-func Serve() error {
-	// A compiler that a driver starts must not keep the pipes open after this process dies.
-	syscall.CloseOnExec(requestFD)
-	syscall.CloseOnExec(replyFD)
-	if os.Getenv(marker) == "" {
-		return errors.New("only zetest itself starts workers")
-	}
-	requests := json.NewDecoder(os.NewFile(requestFD, "requests"))
-	replies := json.NewEncoder(os.NewFile(replyFD, "replies"))
-	for {
-		var r request
-		if err := requests.Decode(&r); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := replies.Encode(serve(r)); err != nil {
-			return err
-		}
-	}
+// Handler is a job together with the function that does it.
+type Handler struct {
+	name string
+	run  func(task *Task, input json.RawMessage) reply
 }
 
-func serve(r request) (answer reply) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			answer = reply{Error: fmt.Sprintf("a bug in zetest, not in the driver: %v\n%s", cause, debug.Stack())}
+// Handle gives the job its function, for [Serve].
+func (j Job[In, Out]) Handle(do func(*Task, In) (Out, error)) Handler {
+	run := func(task *Task, input json.RawMessage) reply {
+		var in In
+		if err := json.Unmarshal(input, &in); err != nil {
+			return reply{Error: send(err, nil)}
 		}
-	}()
-	output, err := jobs[r.Job](r.Input)
-	if err != nil {
-		return reply{Error: err.Error()}
+		out, jobErr := do(task, in)
+		output, marshalErr := json.Marshal(out)
+		return reply{Output: output, Error: send(errors.Join(jobErr, marshalErr), j.Errors)}
 	}
-	return reply{Output: output}
+	return Handler{name: j.Name, run: run}
 }

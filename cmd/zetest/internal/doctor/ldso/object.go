@@ -3,6 +3,7 @@ package ldso
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,11 @@ const (
 	maxTableSize     = 64 << 20
 	maxConstantsSize = 256 << 20
 )
+
+// NotELF is [Library.Unusable] for a file that does not even start like a library.
+const NotELF = "not an ELF file"
+
+var errTruncated = errors.New("not a complete ELF file")
 
 var errOtherClass = errors.New("a 32-bit library")
 
@@ -41,11 +47,42 @@ func withELF(tree rootfs.Tree, name string, use func(*elf.File) error) (err erro
 			err = errors.New("a damaged ELF file")
 		}
 	}()
+	magic := make([]byte, len(elf.ELFMAG))
+	if _, err := file.ReadAt(magic, 0); err != nil || string(magic) != elf.ELFMAG {
+		return errors.New(NotELF)
+	}
 	parsed, err := elf.NewFile(file)
-	if err != nil {
-		return errors.New("not a complete ELF file")
+	if err != nil || !holdsItsSegments(parsed) {
+		return errTruncated
 	}
 	return use(parsed)
+}
+
+// holdsItsSegments finds a cut in a file that has no section headers at its end to go missing.
+func holdsItsSegments(file *elf.File) bool {
+	lastByte := make([]byte, 1)
+	for _, segment := range file.Progs {
+		if segment.Type != elf.PT_LOAD || segment.Filesz == 0 {
+			continue
+		}
+		if _, err := segment.ReadAt(lastByte, int64(segment.Filesz-1)); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// BuildID gives the linker's hash of a library, in hexadecimal, or "" if it has none.
+func BuildID(tree rootfs.Tree, library Library) string {
+	const noteHeader, longestNote = 16, 256 // the header is two sizes, a type, and "GNU"
+	var note []byte
+	_ = withELF(tree, library.Path, func(file *elf.File) (err error) {
+		if section := file.Section(".note.gnu.build-id"); section != nil {
+			note, err = io.ReadAll(io.LimitReader(section.Open(), longestNote))
+		}
+		return err
+	})
+	return hex.EncodeToString(note[min(len(note), noteHeader):])
 }
 
 func readObject(tree rootfs.Tree, name string) (object, error) {

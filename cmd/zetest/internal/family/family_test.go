@@ -1,0 +1,50 @@
+package family
+
+import "testing"
+
+type ip struct{ architecture, release int }
+
+func (v ip) Architecture() int { return v.architecture }
+func (v ip) Release() int      { return v.release }
+
+func TestOfPrefersTheIPVersionAndThenTheID(t *testing.T) {
+	for name, c := range map[string]struct {
+		ip   ip
+		id   uint32
+		want string
+	}{
+		"an old driver":              {ip{}, 0x46a6, "Alder or Raptor Lake P"},
+		"the no-hardware mode":       {ip{}, 0x4f80, "Alchemist"},
+		"an ID newer than the table": {ip{20, 1}, 0xe2ff, "Battlemage"},
+		"two families with one IP":   {ip{12, 55}, 0x56c0, "Data Center GPU Flex"},
+		"a reused ID":                {ip{40, 0}, 0x46a6, unknown.Name},
+		"between listed releases":    {ip{12, 50}, 0x0201, unknown.Name},
+		"nothing to go by":           {ip{}, 0x0201, unknown.Name},
+	} {
+		if got := Of(c.ip, c.id).Name; got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestEachIDIsListedOnce(t *testing.T) {
+	seen := map[uint16]string{}
+	for _, row := range table {
+		for _, list := range row.ids {
+			for _, id := range list {
+				if other, ok := seen[id]; ok {
+					t.Errorf("%04x is both %s and %s", id, other, row.Name)
+				}
+				seen[id] = row.Name
+			}
+		}
+	}
+}
+
+func TestAGenerationIsSimulatedIfAnyOfItsModelsIs(t *testing.T) {
+	for generation, want := range map[Generation]bool{Gen9: false, XeLP: true, Xe2: true, Xe3: false, "": false} {
+		if got := generation.Simulated(); got != want {
+			t.Errorf("%q: got %v", generation, got)
+		}
+	}
+}

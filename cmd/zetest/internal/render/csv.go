@@ -1,0 +1,77 @@
+package render
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/report"
+)
+
+// csvColumns only ever grow at the end, since scripts may count them.
+var csvColumns = []string{
+	"target", "device", "device_name", "driver_version", "name", "bytes", "status", "unit",
+	"median", "low", "high", "noisy", "theoretical_peak", "spill_bytes", "tuning", "detail", "label",
+}
+
+// writeCSV writes a row for each result. A missing figure is an empty cell.
+func writeCSV(w io.Writer, document *report.Benchmarks) error {
+	rows := [][]string{csvColumns}
+	for _, result := range document.Results {
+		cells := csvCells(&document.Header, result)
+		row := make([]string, len(csvColumns))
+		for i, column := range csvColumns {
+			row[i] = cells[column]
+		}
+		rows = append(rows, row)
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func csvCells(header *report.Header, b report.Benchmark) map[string]string {
+	device, _ := header.Device(b.Device)
+	cells := map[string]string{
+		"target":           inert(string(header.Target)),
+		"device":           strconv.Itoa(b.Device),
+		"device_name":      inert(device.Name),
+		"driver_version":   inert(device.DriverVersion),
+		"name":             inert(b.Name),
+		"bytes":            numberUnlessZero(float64(b.Parameters.Bytes)),
+		"status":           string(b.Status),
+		"unit":             inert(string(b.Unit)),
+		"noisy":            strconv.FormatBool(b.Noisy),
+		"theoretical_peak": numberUnlessZero(b.Peak),
+		"tuning":           inert(b.Winner),
+		"detail":           inert(b.Detail),
+		"label":            inert(header.Host.Label),
+	}
+	if b.Median != nil {
+		cells["median"] = numberUnlessZero(*b.Median)
+	}
+	if b.Interval != nil {
+		cells["low"] = numberUnlessZero(b.Interval.Low)
+		cells["high"] = numberUnlessZero(b.Interval.High)
+	}
+	if b.SpillBytes != nil {
+		cells["spill_bytes"] = strconv.Itoa(*b.SpillBytes)
+	}
+	return cells
+}
+
+func numberUnlessZero(value float64) string {
+	if value == 0 {
+		return ""
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}
+
+// inert keeps a spreadsheet from taking text for a formula.
+func inert(text string) string {
+	text = output.Line(text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}

@@ -1,0 +1,110 @@
+package render
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/report"
+)
+
+//go:embed page.html
+var pageSource string
+
+// page is one file that needs no other, and no network.
+type page struct {
+	Title, Summary string
+	Failed         bool
+	// Facts are the lines under the verdict, and Error is why there was no device.
+	Facts      []string
+	Error      string
+	Devices    []deviceSection
+	Gates      []gateLine
+	Comparison *comparisonSection
+}
+
+type deviceSection struct {
+	Title  string
+	Charts []chart
+	Lines  []benchmarkLine
+}
+
+type gateLine struct {
+	Status     report.Status
+	Name, Text string
+}
+
+type comparisonSection struct {
+	Stack   []string
+	Chart   *chart
+	Devices []changeSection
+}
+
+func writeHTML(w io.Writer, document report.Document) error {
+	var p page
+	var err error
+	if comparison, ok := document.(*report.Comparison); ok {
+		err = p.fillFromComparison(comparison)
+	} else {
+		err = p.fillFromBenchmarks(document.(*report.Benchmarks))
+	}
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	if err := template.Must(template.New("page").Parse(pageSource)).Execute(&text, p); err != nil {
+		return err
+	}
+	// The template escapes markup, but lets control and direction characters through.
+	_, err = io.WriteString(w, output.Block("", text.String()))
+	return err
+}
+
+func (p *page) fillFromBenchmarks(document *report.Benchmarks) error {
+	p.Title = "zetest bench on target " + document.Target.Label()
+	p.Summary = verdictLine(document)
+	p.Failed = document.Verdict() != report.Passed
+	p.Error = document.Error
+	method := fmt.Sprintf("%s; %g s of samples for each figure, over %d workers",
+		document.Started.Format("2006-01-02 15:04 MST"), document.Settings.Seconds, document.Settings.Workers)
+	p.Facts = nonEmpty(
+		fmt.Sprintf("Target %s: %s", document.Target, document.Target.Meaning()),
+		strings.Join(machineFacts(&document.Header), ", "),
+		strings.Join(libraryFacts(&document.Header), ", "),
+		method,
+	)
+	for _, results := range benchmarksByDevice(document) {
+		drawn, err := benchmarkCharts(results)
+		if err != nil {
+			return err
+		}
+		section := deviceSection{Title: deviceTitle(&document.Header, results[0].Device), Charts: drawn}
+		for _, result := range results {
+			section.Lines = append(section.Lines, describeBenchmark(result))
+		}
+		p.Devices = append(p.Devices, section)
+	}
+	for _, gate := range document.Gates {
+		p.Gates = append(p.Gates, gateLine{Status: gate.Status(), Name: gate.Name, Text: describeGate(document, gate)})
+	}
+	if document.Comparison == nil {
+		return nil
+	}
+	return p.addComparison(document.Comparison)
+}
+
+func (p *page) fillFromComparison(comparison *report.Comparison) error {
+	p.Title = "zetest compare on target " + comparison.Target.Label()
+	p.Summary = comparisonSummary(comparison)
+	p.Failed = comparison.Regressions > 0
+	return p.addComparison(comparison)
+}
+
+func (p *page) addComparison(comparison *report.Comparison) error {
+	drawn, err := comparisonChart(comparison)
+	p.Comparison = &comparisonSection{Stack: comparison.Stack, Chart: drawn, Devices: changeSections(comparison)}
+	return err
+}

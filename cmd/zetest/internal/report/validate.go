@@ -1,0 +1,103 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// validate refuses what no release writes, so that code which takes a document need not guard against it.
+func validate(document Document) error {
+	switch d := document.(type) {
+	case *Checks:
+		return d.validate()
+	case *Benchmarks:
+		return d.validate()
+	case *Comparison:
+		return d.validate()
+	case *Devices:
+		return requireField("target", d.Target != "")
+	case *Diagnosis:
+		return requireField("verdict", d.Verdict != "")
+	case *Inspection:
+		return requireField("files", d.Files != nil)
+	}
+	return nil
+}
+
+func requireField(name string, present bool) error {
+	if !present {
+		return fmt.Errorf("it has no %q", name)
+	}
+	return nil
+}
+
+func (c *Checks) validate() error {
+	keys := map[Key]bool{}
+	for _, result := range c.Results {
+		if err := c.validateRow(result.Row, result.Key(), keys); err != nil {
+			return err
+		}
+	}
+	return errors.Join(requireField("target", c.Target != ""), requireField("results", c.Results != nil))
+}
+
+func (b *Benchmarks) validate() error {
+	keys := map[Key]bool{}
+	for _, result := range b.Results {
+		if err := b.validateRow(result.Row, result.Key(), keys); err != nil {
+			return err
+		}
+		if result.Median != nil && !result.soundFigure() {
+			return fmt.Errorf(`%q lacks a plausible "median", "interval", "worker_bests" or "better"`, result.Name)
+		}
+	}
+	if b.Comparison != nil {
+		if err := b.Comparison.validate(); err != nil {
+			return err
+		}
+	}
+	return errors.Join(requireField("target", b.Target != ""), requireField("benchmarks", b.Results != nil))
+}
+
+// validateRow also adds the row's key to those seen.
+func (h *Header) validateRow(row Row, key Key, seen map[Key]bool) error {
+	_, deviceListed := h.Device(row.Device)
+	switch {
+	case !slices.Contains(Statuses, row.Status):
+		return fmt.Errorf("%q has the unknown status %q", row.Name, row.Status)
+	case row.Device != NoDevice && !deviceListed:
+		return fmt.Errorf("%q is on device %d, which it does not list", row.Name, row.Device)
+	case seen[key]:
+		return fmt.Errorf("%q is there twice for device %d", row.Name, row.Device)
+	}
+	seen[key] = true
+	return nil
+}
+
+func (b Benchmark) soundFigure() bool {
+	hasDirection := b.Better == Higher || b.Better == Lower
+	soundBests := len(b.WorkerBests) > 0 && plausible(b.WorkerBests...)
+	soundPeak := b.Peak == 0 || plausible(b.Peak)
+	return plausible(*b.Median) && b.Interval.sound() && hasDirection && soundBests && soundPeak
+}
+
+func (i *Interval) sound() bool { return i == nil || plausible(i.Low, i.High) }
+
+func (s Side) sound() bool { return s.Median == nil || plausible(*s.Median) && s.Interval.sound() }
+
+// plausible reports whether the figures are safe to divide by, and to draw.
+func plausible(figures ...float64) bool {
+	const least, most = 1e-12, 1e18
+	return least <= slices.Min(figures) && slices.Max(figures) <= most
+}
+
+func (c *Comparison) validate() error {
+	for _, change := range c.Changes {
+		hasFigures := change.Old.Median != nil && change.New.Median != nil && change.P != nil
+		if !change.Old.sound() || !change.New.sound() || change.Percent != nil && !hasFigures {
+			return fmt.Errorf("the change in %q lacks plausible figures", change.Name)
+		}
+	}
+	return requireField("target", c.Target != "")
+}
