@@ -14,7 +14,7 @@ import (
 type Defect struct {
 	// ID never changes. Reports carry it.
 	ID      string
-	Summary string
+	summary string
 	// gpus are those that have it; none means all of Intel's.
 	gpus []family.Generation
 	// fixed is the first release of the driver without it; the zero value if there is none.
@@ -25,45 +25,50 @@ type Defect struct {
 
 const (
 	noFixYet          = "No release is known to fix it, so there is nothing to upgrade to yet."
-	fixedInSourceOnly = "Upgrade to the first compiler (IGC) after 2.40.14 that has commit 27011208c; no release is known to have it yet."
+	fixedInSourceOnly = "Upgrade to the first compiler (IGC) after 2.40.14 that has commit 27011208c; " +
+		"no release is known to have it yet."
 )
 
 // The known defects.
 var (
 	SignedDivide = &Defect{
-		ID:      "signed-divide-merged",
-		Summary: "Intel's compiler makes one unsigned division of a signed and an unsigned 32-bit one of the same operands",
+		ID: "signed-divide-merged",
+		summary: "Intel's compiler makes one unsigned division " +
+			"of a signed and an unsigned 32-bit one of the same operands",
 		gpus:    []family.Generation{family.XeHPG, family.XeLPG, family.Xe2, family.Xe3, family.NovaLake},
 		outlook: noFixYet,
 	}
 	SaturatedZeroProduct = &Defect{
 		ID:      "mad-sat-zero-product",
-		Summary: "Intel's compiler gives LONG_MIN for mad_sat of a negative long and zero",
+		summary: "Intel's compiler gives LONG_MIN for mad_sat of a negative long and zero",
 		outlook: noFixYet,
 	}
 	FloorZero = &Defect{
 		ID:      "floor-loses-zero-sign",
-		Summary: "Intel's compiler gives +0 for floor(-0.0) in double precision",
+		summary: "Intel's compiler gives +0 for floor(-0.0) in double precision",
 		outlook: fixedInSourceOnly,
 	}
 	CeilZero = &Defect{
 		ID:      "ceil-loses-zero-sign",
-		Summary: "Intel's compiler gives +0 for the ceil of a double between -1 and -0",
+		summary: "Intel's compiler gives +0 for the ceil of a double between -1 and -0",
 		outlook: fixedInSourceOnly,
 	}
 	FillHalfWord = &Defect{
 		ID:      "fill-half-word-misplaced",
-		Summary: "Intel's driver misplaces a fill that starts in the middle of a 4-byte word, on a compute engine",
+		summary: "Intel's driver misplaces a fill that starts in the middle of a 4-byte word, on a compute engine",
 		fixed:   family.Release{Name: "23.22", Build: 26516},
 	}
 	RegionInterior = &Defect{
-		ID:      "region-copy-ignores-offset",
-		Summary: "Intel's driver copies a region from and to the start of each allocation, not the pointers given, on a copy engine",
-		fixed:   family.Release{Name: "23.17", Build: 26241},
+		ID: "region-copy-ignores-offset",
+		summary: "Intel's driver copies a region from and to the start of each allocation, " +
+			"not the pointers given, on a copy engine",
+		fixed: family.Release{Name: "23.17", Build: 26241},
 	}
-
-	All = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior}
 )
+
+var all = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior}
+
+func (d *Defect) hasFix() bool { return d.fixed != family.Release{} }
 
 // Affects reports whether the GPU and its driver's version are among those that have the defect.
 func (d *Defect) Affects(gpu ze.Properties, driverVersion string) bool {
@@ -72,7 +77,7 @@ func (d *Defect) Affects(gpu ze.Properties, driverVersion string) bool {
 	if !stack.IsIntelGPU(gpu) || !generationHasIt {
 		return false
 	}
-	if d.fixed == (family.Release{}) {
+	if !d.hasFix() {
 		return true
 	}
 	build, known := family.BuildOf(driverVersion)
@@ -82,8 +87,8 @@ func (d *Defect) Affects(gpu ze.Properties, driverVersion string) bool {
 // Explain names the defect, and says what to do about it.
 func (d *Defect) Explain() string {
 	advice := d.outlook
-	if d.fixed != (family.Release{}) {
+	if d.hasFix() {
 		advice = "Upgrade Intel's driver to release " + d.fixed.Name + " or later."
 	}
-	return "known defect " + d.ID + ": " + d.Summary + ".\n" + advice
+	return "known defect " + d.ID + ": " + d.summary + ".\n" + advice
 }

@@ -5,15 +5,28 @@ import (
 	"strings"
 	"testing"
 
+	"zetest/cmd/zetest/internal/family"
 	"zetest/ze"
 )
 
 func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 	intel := func(id uint32, architecture, release int) ze.Properties {
-		return ze.Properties{GPU: true, VendorID: 0x8086, DeviceID: id, IPVersion: ze.IPVersion(architecture<<22 | release<<14)}
+		const (
+			architectureShift = 22
+			releaseShift      = 14
+		)
+		return ze.Properties{
+			GPU:       true,
+			VendorID:  family.IntelVendor,
+			DeviceID:  id,
+			IPVersion: ze.IPVersion(architecture<<architectureShift | release<<releaseShift),
+		}
 	}
 	arc := intel(0x56a0, 12, 55)
-	for name, c := range map[string]struct {
+	nvidiaGPU := ze.Properties{GPU: true, VendorID: 0x10de}
+	intelCPU := ze.Properties{VendorID: family.IntelVendor}
+	const openCLVersion = "1.4.0 (Intel(R) OpenCL Graphics 22.43.24595)"
+	cases := map[string]struct {
 		defect  *Defect
 		gpu     ze.Properties
 		version string
@@ -24,16 +37,17 @@ func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 		"Tiger Lake":                          {SignedDivide, intel(0x9a49, 12, 0), "1.15.39122", false},
 		"Ponte Vecchio":                       {SignedDivide, intel(0x0bda, 12, 60), "1.15.39122", false},
 		"a GPU of the future":                 {SignedDivide, intel(0x1234, 40, 0), "1.15.39122", false},
-		"another vendor":                      {FloorZero, ze.Properties{GPU: true, VendorID: 0x10de}, "1.3.24595", false},
-		"Intel's CPU":                         {FloorZero, ze.Properties{VendorID: 0x8086}, "1.3.24595", false},
+		"another vendor":                      {FloorZero, nvidiaGPU, "1.3.24595", false},
+		"Intel's CPU":                         {FloorZero, intelCPU, "1.3.24595", false},
 		"fill on 23.17":                       {FillHalfWord, arc, "1.3.26241", true},
 		"fill on 23.22":                       {FillHalfWord, arc, "1.3.26516", false},
 		"region on 23.13":                     {RegionInterior, arc, "1.3.26032", true},
 		"region on 23.17":                     {RegionInterior, arc, "1.3.26241", false},
 		"a build from source":                 {RegionInterior, arc, "1.3.0", false},
 		"a build with six digits":             {RegionInterior, arc, "1.20.100000", false},
-		"through OpenCL":                      {RegionInterior, arc, "1.4.0 (Intel(R) OpenCL Graphics 22.43.24595)", false},
-	} {
+		"through OpenCL":                      {RegionInterior, arc, openCLVersion, false},
+	}
+	for name, c := range cases {
 		if got := c.defect.Affects(c.gpu, c.version); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
@@ -45,11 +59,12 @@ func TestEachDefectIsDocumentedAndHasAdvice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, d := range All {
+	for _, d := range all {
 		if !strings.Contains(string(manual), "\n### "+d.ID+"\n") {
 			t.Errorf("docs/known-defects.md has no section for %s", d.ID)
 		}
-		if text := d.Explain(); !strings.Contains(text, d.ID) || !strings.Contains(strings.ToLower(text), "upgrade") {
+		text := d.Explain()
+		if !strings.Contains(text, d.ID) || !strings.Contains(strings.ToLower(text), "upgrade") {
 			t.Errorf("got %q", text)
 		}
 	}

@@ -13,9 +13,14 @@ import (
 )
 
 const (
-	devicesDir   = "sys/bus/pci/devices"
-	displayClass = 0x03
-	memoryBAR    = 2
+	devicesDir = "sys/bus/pci/devices"
+	memoryBAR  = 2 // the index of the BAR that is the window onto a GPU's memory
+	idBits     = 16
+
+	// A class code has a byte each for the base class, the subclass and the programming interface.
+	classBits      = 24
+	baseClassShift = 16
+	displayClass   = 0x03
 )
 
 // GPU is an Intel GPU on the PCI bus.
@@ -26,9 +31,10 @@ type GPU struct {
 	Since        family.Release // the first driver release that knows ID
 	KernelDriver string         // empty if none is bound
 	RenderNode   string         // the kernel's name for it, such as /dev/dri/renderD128, or empty
-	DeviceNumber string         // the render node's major:minor, or empty
 	Virtual      bool           // an SR-IOV virtual function
 	BAR          uint64         // bytes of the window onto its memory; 0 if unknown
+
+	deviceNumber string // the render node's major:minor, or empty
 }
 
 func (g GPU) String() string {
@@ -47,51 +53,67 @@ func IntelGPUs(root fs.FS) ([]GPU, error) {
 	errs := []error{err}
 	var gpus []GPU
 	for _, entry := range entries {
-		dir := path.Join(devicesDir, entry.Name())
-		vendor, err := readHex(root, dir+"/vendor", 16)
-		if err != nil || vendor != family.IntelVendor {
-			errs = append(errs, err)
-			continue
+		gpu, err := readGPU(root, entry.Name())
+		errs = append(errs, err)
+		if gpu != nil {
+			gpus = append(gpus, *gpu)
 		}
-		class, classErr := readHex(root, dir+"/class", 24)
-		id, err := readHex(root, dir+"/device", 16)
-		if err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		gpu := GPU{Address: entry.Name(), ID: uint16(id)}
-		gpu.Family, gpu.Since = family.ByID(gpu.ID)
-		if gpu.Family.Support == family.Unknown && class>>16 != displayClass {
-			errs = append(errs, classErr)
-			continue
-		}
-		gpu.readState(root, dir)
-		gpus = append(gpus, gpu)
 	}
 	return gpus, errors.Join(errs...)
 }
 
-// readState fills in the attributes whose absence is an answer in itself.
-func (g *GPU) readState(root fs.FS, dir string) {
-	if link, err := fs.ReadLink(root, dir+"/driver"); err == nil {
-		g.KernelDriver = path.Base(link)
+// readGPU gives nil, and no error, for a device that is not an Intel GPU.
+func readGPU(root fs.FS, address string) (*GPU, error) {
+	dir := path.Join(devicesDir, address)
+	vendor, err := readHex(root, dir+"/vendor", idBits)
+	if err != nil || vendor != family.IntelVendor {
+		return nil, err
 	}
-	// A copy of sysfs may have lost its links.
-	for line := range strings.Lines(readText(root, dir+"/uevent")) {
-		if name, ok := strings.CutPrefix(line, "DRIVER="); ok && g.KernelDriver == "" {
-			g.KernelDriver = strings.TrimSpace(name)
+	id, err := readHex(root, dir+"/device", idBits)
+	if err != nil {
+		return nil, err
+	}
+	gpu := &GPU{Address: address, ID: uint16(id)}
+	gpu.Family, gpu.Since = family.ByID(gpu.ID)
+
+	// Only its class tells a GPU that is newer than the table from Intel's other devices.
+	if gpu.Family.Support == family.Unknown {
+		class, err := readHex(root, dir+"/class", classBits)
+		if err != nil || class>>baseClassShift != displayClass {
+			return nil, err
 		}
 	}
+	gpu.readState(root, dir)
+	return gpu, nil
+}
+
+// readState fills in the attributes whose absence is an answer in itself.
+func (g *GPU) readState(root fs.FS, dir string) {
+	g.KernelDriver = boundDriver(root, dir)
 	nodes, _ := fs.ReadDir(root, dir+"/drm")
 	for _, node := range nodes {
 		if strings.HasPrefix(node.Name(), "renderD") {
 			g.RenderNode = "/dev/dri/" + node.Name()
-			g.DeviceNumber = readText(root, path.Join(dir, "drm", node.Name(), "dev"))
+			g.deviceNumber = readText(root, path.Join(dir, "drm", node.Name(), "dev"))
 		}
 	}
 	_, err := fs.Lstat(root, dir+"/physfn")
 	g.Virtual = err == nil
 	g.BAR = barSize(readText(root, dir+"/resource"))
+}
+
+// boundDriver names the kernel driver of the device in dir, or gives "".
+func boundDriver(root fs.FS, dir string) string {
+	if link, err := fs.ReadLink(root, dir+"/driver"); err == nil {
+		return path.Base(link)
+	}
+	// A copy of sysfs may have lost its links.
+	for line := range strings.Lines(readText(root, dir+"/uevent")) {
+		if name, ok := strings.CutPrefix(line, "DRIVER="); ok {
+			return strings.TrimSpace(name)
+		}
+	}
+	return ""
 }
 
 // barSize reads a sysfs resource file: one "start end flags" line per BAR.
@@ -107,6 +129,7 @@ func barSize(resource string) uint64 {
 	return end - start + 1
 }
 
+// readText gives a file's trimmed contents, or "" if it cannot be read.
 func readText(root fs.FS, name string) string {
 	data, _ := fs.ReadFile(root, name)
 	return strings.TrimSpace(string(data))
@@ -117,7 +140,8 @@ func readHex(root fs.FS, name string, bits int) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	n, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSpace(string(data)), "0x"), 16, bits)
+	digits := strings.TrimPrefix(strings.TrimSpace(string(data)), "0x")
+	n, err := strconv.ParseUint(digits, 16, bits)
 	if err != nil {
 		return 0, fmt.Errorf("%s does not hold a %d-bit hexadecimal number", name, bits)
 	}

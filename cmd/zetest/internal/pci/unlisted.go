@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +18,8 @@ import (
 func Unlisted(root fs.FS, listed []string) []GPU {
 	gpus, _ := IntelGPUs(root) // what cannot be read cannot be blamed
 	return slices.DeleteFunc(gpus, func(g GPU) bool {
-		return g.Family.Support != family.Current || slices.Contains(listed, g.Address) || g.Reserved() || g.Virtual || withheld(root, g)
+		spare := g.Family.Support != family.Current || g.Reserved() || g.Virtual
+		return spare || slices.Contains(listed, g.Address) || withheld(root, g)
 	})
 }
 
@@ -30,7 +32,7 @@ func withheld(root fs.FS, g GPU) bool {
 	if node == "" {
 		return true
 	}
-	file, err := root.Open(node[1:])
+	file, err := root.Open(strings.TrimPrefix(node, "/"))
 	if err == nil {
 		file.Close()
 	}
@@ -48,21 +50,35 @@ func (g GPU) Node(root fs.FS) string {
 		if err != nil {
 			continue
 		}
-		match := "/"+name == g.RenderNode
-		if stat, ok := info.Sys().(*syscall.Stat_t); ok && info.Mode()&fs.ModeCharDevice != 0 && g.DeviceNumber != "" {
-			match = g.DeviceNumber == fmt.Sprintf("%d:%d", unix.Major(stat.Rdev), unix.Minor(stat.Rdev))
-		}
-		if match {
+		if g.ownsNode("/"+name, info) {
 			return "/" + name
 		}
 	}
 	return ""
 }
 
-// InContainer looks for the marks that container runtimes leave.
+func (g GPU) ownsNode(name string, info fs.FileInfo) bool {
+	stat, hasStat := info.Sys().(*syscall.Stat_t)
+	isDevice := hasStat && info.Mode()&fs.ModeCharDevice != 0
+	if !isDevice || g.deviceNumber == "" {
+		return name == g.RenderNode
+	}
+	return g.deviceNumber == fmt.Sprintf("%d:%d", unix.Major(stat.Rdev), unix.Minor(stat.Rdev))
+}
+
+// containerMarks are the files that container runtimes leave.
+var containerMarks = []string{
+	".dockerenv",
+	"run/.containerenv",
+	"run/systemd/container",
+	"run/secrets/kubernetes.io",
+	".singularity.d",
+	".flatpak-info",
+}
+
+// InContainer reports whether root is that of a container, as far as its files show.
 func InContainer(root fs.FS) bool {
-	marks := []string{".dockerenv", "run/.containerenv", "run/systemd/container", "run/secrets/kubernetes.io", ".singularity.d", ".flatpak-info"}
-	return slices.ContainsFunc(marks, func(name string) bool {
+	return slices.ContainsFunc(containerMarks, func(name string) bool {
 		_, err := fs.Lstat(root, name)
 		return err == nil
 	})

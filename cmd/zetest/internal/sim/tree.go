@@ -11,6 +11,7 @@ import (
 // a content for each entry, each ended by a NUL. Go's own system calls go past the simulator's hooks.
 type Tree string
 
+// modes has the mode of each kind of entry: a folder, a file, a link and a character device.
 var modes = map[string]fs.FileMode{
 	"d": fs.ModeDir | 0o555,
 	"f": 0o444,
@@ -22,11 +23,17 @@ var modes = map[string]fs.FileMode{
 func (t Tree) FS() fs.FS {
 	const fieldsPerEntry = 3
 	files := fstest.MapFS{}
-	for entry := range slices.Chunk(strings.Split(string(t), "\x00"), fieldsPerEntry) {
-		if len(entry) < fieldsPerEntry || entry[1] == "/" {
+	fields := strings.Split(string(t), "\x00")
+	for entry := range slices.Chunk(fields, fieldsPerEntry) {
+		if len(entry) < fieldsPerEntry {
+			break
+		}
+		kind := entry[0]
+		path := entry[1]
+		content := entry[2]
+		if path == "/" {
 			continue
 		}
-		kind, path, content := entry[0], entry[1], entry[2]
 		files[strings.TrimPrefix(path, "/")] = &fstest.MapFile{Mode: modes[kind], Data: []byte(content)}
 	}
 	return files

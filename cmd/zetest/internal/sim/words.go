@@ -9,7 +9,7 @@ import (
 
 // These mirror ze/simulator/common/stop.h.
 const (
-	prefix           = "zetest simulator: "
+	linePrefix       = "zetest simulator: "
 	notModelledCode  = 77
 	badSettingCode   = 78
 	notModelledLabel = "not modelled: "
@@ -19,15 +19,15 @@ const (
 func LastWord(words string) string {
 	said := ""
 	for line := range strings.Lines(words) {
-		if text, ours := strings.CutPrefix(line, prefix); ours {
+		if text, ours := strings.CutPrefix(line, linePrefix); ours {
 			said = strings.TrimSpace(text)
 		}
 	}
 	return said
 }
 
-// reason gives what the simulator said when it ended a worker with that code, or "" if err is anything else.
-func reason(err error, code int) string {
+// stopReason gives what the simulator said when it ended a worker with that code, or "" if err is anything else.
+func stopReason(err error, code int) string {
 	crash, crashed := errors.AsType[*worker.Crash](err)
 	if !crashed || crash.ExitCode != code {
 		return ""
@@ -37,7 +37,7 @@ func reason(err error, code int) string {
 
 // Lack says what the simulator could not do, if that is why a job failed, and is otherwise "".
 func Lack(err error) string {
-	what, stopped := strings.CutPrefix(reason(err, notModelledCode), notModelledLabel)
+	what, stopped := strings.CutPrefix(stopReason(err, notModelledCode), notModelledLabel)
 	if !stopped {
 		return ""
 	}
@@ -45,4 +45,4 @@ func Lack(err error) string {
 }
 
 // BadSetting says what is wrong with a ZETEST_SIM_ variable, if that is why a job failed, and is otherwise "".
-func BadSetting(err error) string { return reason(err, badSettingCode) }
+func BadSetting(err error) string { return stopReason(err, badSettingCode) }
