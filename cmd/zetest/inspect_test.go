@@ -5,13 +5,13 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
 )
 
+// inspectJSON runs inspect among the committed modules, and expects an exit code.
 func inspectJSON(t *testing.T, wantCode int, args ...string) (doc report.Inspection) {
 	t.Helper()
 	cmd := exec.Command("zetest", append([]string{"inspect", "--format", "json"}, args...)...)
@@ -29,8 +29,9 @@ func inspectJSON(t *testing.T, wantCode int, args ...string) (doc report.Inspect
 func TestInspectOnEveryDryGPU(t *testing.T) {
 	t.Parallel()
 	doc := inspectJSON(t, 1, "--target", "dry:all", "spill.spv", "raw_send_lsc.spv")
-	if got, want := len(doc.GPUs)+len(doc.LeftOut), len(target.Dry()); got != want {
-		t.Errorf("%d GPUs accounted for, of %d", got, want)
+	accountedFor := len(doc.GPUs) + len(doc.LeftOut)
+	if want := len(target.Dry()); accountedFor != want {
+		t.Errorf("%d GPUs accounted for, of %d", accountedFor, want)
 	}
 	for _, gpu := range dryGPUs {
 		if !slices.ContainsFunc(doc.GPUs, func(g report.GPU) bool { return string(g.Target) == "dry:"+gpu }) {
@@ -42,13 +43,20 @@ func TestInspectOnEveryDryGPU(t *testing.T) {
 		if spilling.Place != gpu.Place || spilling.Error != "" {
 			t.Fatalf("%s: %+v", gpu.Target, spilling)
 		}
-		if spill, lanes := *spilling.Spill, *spilling.SubgroupSize; spill == 0 || *spilling.SpillPerLane != (spill+lanes-1)/lanes {
-			t.Errorf("%s: %d bytes over %d lanes, and %d for each", gpu.Target, spill, lanes, *spilling.SpillPerLane)
+		spill := *spilling.Spill
+		lanes := *spilling.SubgroupSize
+		perLane := *spilling.SpillPerLane
+		roundedUp := (spill + lanes - 1) / lanes
+		if spill == 0 || perLane != roundedUp {
+			t.Errorf("%s: %d bytes over %d lanes, and %d for each", gpu.Target, spill, lanes, perLane)
 		}
+
 		// A kernel that did not build must have no figures, rather than zeros.
 		simd8 := doc.Files[1].Kernels[0].Builds[i]
-		lacksSIMD8 := slices.Contains([]string{"pvc", "lnl", "bmg", "ptl"}, strings.TrimPrefix(string(gpu.Target), "dry:"))
-		if lacksSIMD8 != (simd8.Error != "") || lacksSIMD8 != (simd8.Spill == nil) {
+		lacksSIMD8 := slices.Contains([]string{"pvc", "lnl", "bmg", "ptl"}, gpu.Target.Model())
+		failed := simd8.Error != ""
+		lacksFigures := simd8.Spill == nil
+		if failed != lacksSIMD8 || lacksFigures != lacksSIMD8 {
 			t.Errorf("%s: %+v", gpu.Target, simd8)
 		}
 	}
@@ -56,13 +64,16 @@ func TestInspectOnEveryDryGPU(t *testing.T) {
 
 func TestLargeRegisterFilePassesAGateThatTheDefaultMisses(t *testing.T) {
 	t.Parallel()
-	spill := func(code int, flags ...string) int {
-		return *inspectJSON(t, code, append(flags, "--target", "dry:dg2", "spill.spv")...).Files[0].Kernels[0].Builds[0].Spill
+	spill := func(wantCode int, flags ...string) int {
+		doc := inspectJSON(t, wantCode, append(flags, "--target", "dry:dg2", "spill.spv")...)
+		return *doc.Files[0].Kernels[0].Builds[0].Spill
 	}
 	const large = "--build-flags=-ze-opt-large-register-file"
 	limit := spill(0, large)
 	gate := "--max-spill=" + strconv.Itoa(limit)
-	if withFlag, without := spill(0, large, gate), spill(1, gate); withFlag >= without {
+	withFlag := spill(0, large, gate)
+	without := spill(1, gate)
+	if withFlag >= without {
 		t.Errorf("spills %d with the flag, and %d without", withFlag, without)
 	}
 }

@@ -58,6 +58,7 @@ func patchedZetest(t *testing.T, right, wrong string) string {
 	return path
 }
 
+// rawSendOn has a zetest binary run the raw send check on a simulated GPU.
 func rawSendOn(t *testing.T, zetest, gpu string) checkRun {
 	t.Helper()
 	return runBinary(t, zetest, nil, "run", "block/vadd-raw-send", "--target", "sim:"+gpu)
@@ -72,8 +73,11 @@ func TestWrongRawSendDescriptorsFail(t *testing.T) {
 		}
 		for _, c := range rawSendCorruptions[healthy.Detail] {
 			t.Run(fmt.Sprintf("%s/%s", gpu, c.what), func(t *testing.T) {
-				got := rawSendOn(t, patchedZetest(t, c.right, c.wrong), gpu).Results[0]
-				executed := strings.Contains(got.Detail, "values are right") || strings.Contains(got.Detail, "the simulator says")
+				patched := patchedZetest(t, c.right, c.wrong)
+				got := rawSendOn(t, patched, gpu).Results[0]
+				wrongValues := strings.Contains(got.Detail, "values are right")
+				caughtBySimulator := strings.Contains(got.Detail, "the simulator says")
+				executed := wrongValues || caughtBySimulator
 				if !got.Status.Broken() || !executed {
 					t.Errorf("got %+v", got)
 				}
@@ -82,13 +86,19 @@ func TestWrongRawSendDescriptorsFail(t *testing.T) {
 	}
 }
 
-// This one asks for a strided load, which the simulator lacks.
 func TestAMessageThatTheSimulatorLacksIsASkip(t *testing.T) {
 	slow(t)
-	run := runBinary(t, patchedZetest(t, "0x0220d580", "0x0220d581"), nil, "run", "block/vadd-raw-send", "math/integer/shift", "--target", "sim:dg2")
-	skipped, next := run.Results[0], run.Results[1]
+	const (
+		blockLoad   = "0x0220d580"
+		stridedLoad = "0x0220d581" // which the simulator lacks
+	)
+	patched := patchedZetest(t, blockLoad, stridedLoad)
+	run := runBinary(t, patched, nil, "run", "block/vadd-raw-send", "math/integer/shift", "--target", "sim:dg2")
+	skipped := run.Results[0]
+	next := run.Results[1]
 	const want = "the simulator does not model load/store operation 0x1, in: (W) send.ugm"
-	if skipped.Status != report.Skip || !strings.HasPrefix(skipped.Detail, want) || next.Status != report.Pass || run.code != 0 {
+	rightlySkipped := skipped.Status == report.Skip && strings.HasPrefix(skipped.Detail, want)
+	if !rightlySkipped || next.Status != report.Pass || run.code != 0 {
 		t.Errorf("exit code %d, results %+v", run.code, run.Results)
 	}
 }

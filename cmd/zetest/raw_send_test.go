@@ -26,14 +26,48 @@ type message struct {
 	Function        uint64 // the descriptor, less its lengths
 }
 
-// Such as: (W) send.dc1 (8|M0) null r34 r29 0x40 0x020D42FF {@2,$2} // wr:1h+1, rd:0; a64 unaligned oword block write x2
-var (
-	sendLine = regexp.MustCompile(`(?m)^(\(W\))?\s*sends?(?:\.(\w+))?\s+\((\d+)\|M0\).*\s(0x\w+)\s.*// wr:(\d+)h?\+(\d+), rd:(\d+); (?:hdc\.(\w+); )?(.*a64.*?)\s*$`)
-	hints    = regexp.MustCompile(`(\.(df|uc|ca|wb|wt|st|cc))+$`)
-)
+// sendLine matches a message to a 64-bit address, such as this, which is on one line:
+//
+//	(W) send.dc1 (8|M0) null r34 r29 0x40 0x020D42FF {@2,$2}
+//	// wr:1h+1, rd:0; a64 unaligned oword block write x2
+var sendLine = regexp.MustCompile(`(?m)^(?P<noMask>\(W\))?\s*sends?(?:\.(?P<unit>\w+))?\s+\((?P<lanes>\d+)\|M0\)` +
+	`.*\s(?P<descriptor>0x\w+)\s` +
+	`.*// wr:(?P<src0>\d+)h?\+(?P<src1>\d+), rd:(?P<dst>\d+); ` +
+	`(?:hdc\.(?P<commentUnit>\w+); )?(?P<meaning>.*a64.*?)\s*$`)
 
-// a64Messages compiles for a GPU and returns its messages to 64-bit addresses, in order.
-func a64Messages(t *testing.T, gpu string, code []byte, flags ...string) (messages []message) {
+// rawSendCacheHints matches the hints that end the meaning of a message.
+var rawSendCacheHints = regexp.MustCompile(`(\.(df|uc|ca|wb|wt|st|cc))+$`)
+
+// rawSendDecode makes a message of a match of sendLine.
+func rawSendDecode(match []string) message {
+	// These are fields of the descriptor.
+	const (
+		lengthBits    = 0x1ff << 20
+		cacheHintBits = 0xf << 16
+	)
+	text := func(group string) string { return match[sendLine.SubexpIndex(group)] }
+	number := func(group string) int {
+		n, _ := strconv.ParseInt(text(group), 0, 64) // the pattern took only numbers
+		return int(n)
+	}
+	function := uint64(number("descriptor")) &^ lengthBits
+	if text("unit") == "ugm" {
+		function &^= cacheHintBits // the compiler picks them by GPU; ours leave them to the driver
+	}
+	return message{
+		Unit:        text("unit") + text("commentUnit"),
+		Meaning:     rawSendCacheHints.ReplaceAllString(text("meaning"), ""),
+		Lanes:       number("lanes"),
+		IgnoresMask: text("noMask") != "",
+		Src0:        number("src0"),
+		Src1:        number("src1"),
+		Dst:         number("dst"),
+		Function:    function,
+	}
+}
+
+// rawSendDisassemble compiles one of zetest's modules for a GPU, and returns the assembly of its vadd kernel.
+func rawSendDisassemble(t *testing.T, gpu, module string, flags []string) string {
 	t.Helper()
 	dir := t.TempDir()
 	ocloc := func(args ...string) {
@@ -43,35 +77,39 @@ func a64Messages(t *testing.T, gpu string, code []byte, flags ...string) (messag
 			t.Fatalf("%v: %v\n%s", cmd, err, out)
 		}
 	}
-	only := func(pattern string) string {
+	onlyFile := func(pattern string) string {
 		found, _ := filepath.Glob(filepath.Join(dir, pattern))
 		if len(found) != 1 {
 			t.Fatalf("ocloc wrote %q for %s; it prints instructions only with libigc-dev installed", found, pattern)
 		}
 		return found[0]
 	}
-	if err := os.WriteFile(filepath.Join(dir, "input"), code, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	ocloc(append([]string{"compile", "-spirv_input", "-file", "input", "-out_dir", "out", "-output", "binary", "-output_no_suffix"}, flags...)...)
-	ocloc("disasm", "-file", only("out/binary*"), "-dump", "dump")
-	text, err := os.ReadFile(only("dump/*vadd*.asm"))
+
+	spirv, err := kernels.Module(module).SPIRV()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, m := range sendLine.FindAllStringSubmatch(string(text), -1) {
-		number := func(i int) int {
-			n, _ := strconv.ParseInt(m[i], 0, 64) // the pattern took only numbers
-			return int(n)
-		}
-		function := uint64(number(4)) &^ (0x1ff << 20)
-		if m[2] == "ugm" {
-			function &^= 0xf << 16 // the compiler picks cache hints by GPU; ours leave them to the driver
-		}
-		messages = append(messages, message{
-			Unit: m[2] + m[8], Meaning: hints.ReplaceAllString(m[9], ""), Lanes: number(3), IgnoresMask: m[1] != "",
-			Src0: number(5), Src1: number(6), Dst: number(7), Function: function,
-		})
+	if err := os.WriteFile(filepath.Join(dir, "input"), spirv, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	compile := []string{"compile", "-spirv_input", "-file", "input"}
+	toBinary := []string{"-out_dir", "out", "-output", "binary", "-output_no_suffix"}
+	ocloc(slices.Concat(compile, toBinary, flags)...)
+	ocloc("disasm", "-file", onlyFile("out/binary*"), "-dump", "dump")
+	assembly, err := os.ReadFile(onlyFile("dump/*vadd*.asm"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(assembly)
+}
+
+// a64Messages compiles a module for a GPU and returns its messages to 64-bit addresses, in order.
+func a64Messages(t *testing.T, gpu, module string, flags ...string) []message {
+	t.Helper()
+	assembly := rawSendDisassemble(t, gpu, module, flags)
+	var messages []message
+	for _, match := range sendLine.FindAllStringSubmatch(assembly, -1) {
+		messages = append(messages, rawSendDecode(match))
 	}
 	return messages
 }
@@ -86,28 +124,26 @@ func TestRawSendMatchesTheCompilersBlockMessages(t *testing.T) {
 				t.Fatalf("got %+v", result)
 			}
 			chosen := regexp.MustCompile(`raw_send_\w+`).FindString(result.Detail)
-			size, sends := 8, 4
-			if !slices.Contains(run.Devices[0].SubgroupSizes, size) {
-				size, sends = 16, 3
-			}
-			code := func(name string) []byte {
-				code, err := kernels.Module(name).SPIRV()
-				if err != nil {
-					t.Fatal(err)
-				}
-				return code
+
+			lanes := 8
+			sends := 4
+			if !slices.Contains(run.Devices[0].SubgroupSizes, lanes) {
+				lanes = 16
+				sends = 3
 			}
 			// To an old ocloc, dg2 is a stepping that was never sold and has no LSC at SIMD8.
 			device := strings.Replace(gpu, "dg2", "acm-g10", 1)
-			want := a64Messages(t, device, code(fmt.Sprintf("block.simd%d", size)), "-options", "-cl-intel-greater-than-4GB-buffer-required")
+			reference := fmt.Sprintf("block.simd%d", lanes)
+			want := a64Messages(t, device, reference, "-options", "-cl-intel-greater-than-4GB-buffer-required")
 			if len(want) != sends {
 				t.Fatalf("block/vadd has %d messages to compare with, not %d: %+v", len(want), sends, want)
 			}
 			if chosen == "raw_send_oword" { // the compiler always splits a write; our second has a single payload
 				last := &want[sends-1]
-				last.Src0, last.Src1 = last.Src0+last.Src1, 0
+				last.Src0 += last.Src1
+				last.Src1 = 0
 			}
-			if diff := cmp.Diff(want, a64Messages(t, device, code(chosen))); diff != "" {
+			if diff := cmp.Diff(want, a64Messages(t, device, chosen)); diff != "" {
 				t.Errorf("messages (-compiler +%s):\n%s", chosen, diff)
 			}
 		})

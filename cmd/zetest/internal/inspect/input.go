@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"zetest/cmd/zetest/internal/output"
-
 	"github.com/dustin/go-humanize"
+
+	"zetest/cmd/zetest/internal/output"
 )
 
 const (
@@ -21,7 +21,9 @@ const (
 	standardInput = "-"
 )
 
-var errTooLarge = fmt.Errorf("larger than the limit of %s: split the module, with -fsycl-device-code-split if it is SYCL", humanize.IBytes(maxSize))
+var errTooLarge = fmt.Errorf(
+	"larger than the limit of %s: split the module, with -fsycl-device-code-split if it is SYCL",
+	humanize.IBytes(maxSize))
 
 // An input is a file to read, or the reason that an argument gave none.
 type input struct {
@@ -30,25 +32,44 @@ type input struct {
 }
 
 // expand replaces each folder with the .spv files below it.
-func expand(paths []string) (inputs []input) {
+func expand(paths []string) []input {
+	var inputs []input
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == standardInput || err != nil || !info.IsDir() {
+		if path != standardInput && isFolder(path) {
+			inputs = append(inputs, modulesBelow(path)...)
+		} else {
 			inputs = append(inputs, input{path: path})
-			continue
-		}
-		before := len(inputs)
-		// The separator makes the walk enter a link to a folder. It keeps its errors, and returns none.
-		_ = filepath.WalkDir(path+string(filepath.Separator), func(found string, entry fs.DirEntry, err error) error {
-			if err != nil || strings.EqualFold(filepath.Ext(found), ".spv") && (entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink) {
-				inputs = append(inputs, input{filepath.Clean(found), err})
-			}
-			return nil
-		})
-		if len(inputs) == before {
-			inputs = append(inputs, input{path, errors.New("a folder with no .spv file in it or below it: name the modules themselves")})
 		}
 	}
 	return inputs
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// modulesBelow lists the .spv files below a folder, and what could not be read. Finding none is an error too.
+func modulesBelow(folder string) []input {
+	var inputs []input
+	visit := func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || looksLikeModule(entry) {
+			inputs = append(inputs, input{path: filepath.Clean(path), err: err})
+		}
+		return nil
+	}
+	// The separator makes the walk enter a link to a folder. visit keeps the errors, and returns none.
+	_ = filepath.WalkDir(folder+string(filepath.Separator), visit)
+	if len(inputs) == 0 {
+		err := errors.New("a folder with no .spv file in it or below it: name the modules themselves")
+		return []input{{path: folder, err: err}}
+	}
+	return inputs
+}
+
+func looksLikeModule(entry fs.DirEntry) bool {
+	isFileOrLink := entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink
+	return isFileOrLink && strings.EqualFold(filepath.Ext(entry.Name()), ".spv")
 }
 
 // Files names all that inspecting these paths would read.
@@ -63,6 +84,7 @@ func Files(paths []string) []string {
 	return files
 }
 
+// read gives up on an interrupt, since a pipe or a terminal may never end.
 func (in input) read(ctx context.Context) ([]byte, error) {
 	var content []byte
 	err := in.err
@@ -75,17 +97,22 @@ func (in input) read(ctx context.Context) ([]byte, error) {
 	return content, err
 }
 
-func readLimited(path string) (content []byte, err error) {
+// readLimited reads a file or standard input, unless it holds more than maxSize.
+func readLimited(path string) ([]byte, error) {
 	file := os.Stdin
 	if path != standardInput {
-		if file, err = os.Open(path); err != nil {
+		opened, err := os.Open(path)
+		if err != nil {
 			return nil, err
 		}
-		defer file.Close()
+		defer opened.Close()
+		file = opened
 	}
 	if info, err := file.Stat(); err == nil && info.Size() > maxSize {
 		return nil, errTooLarge
 	}
+
+	// A pipe has no size, so one byte more than is allowed shows whether there is more.
 	var buffer bytes.Buffer
 	if _, err := buffer.ReadFrom(io.LimitReader(file, maxSize+1)); err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 )
 
 func TestIdentifyNamesWhatIsNotAModule(t *testing.T) {
-	for content, want := range map[string]string{
+	cases := map[string]string{
 		"":                        "empty",
 		"BC\xc0\xde5\x14":         "LLVM bitcode",
 		"; ModuleID = 'k.cl'\n":   "LLVM IR text",
@@ -21,7 +21,8 @@ func TestIdentifyNamesWhatIsNotAModule(t *testing.T) {
 		"/* k */\r\nkernel\nvoid": "OpenCL C",
 		"__kernel void k() {}":    "OpenCL C",
 		"\x03\x02":                `starts with "\x03\x02"`,
-	} {
+	}
+	for content, want := range cases {
 		if _, err := identify([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
@@ -45,7 +46,14 @@ func TestNamedTargetsStayRequiredBesideDryAll(t *testing.T) {
 }
 
 func TestOnlyOldDriversAreSaidToRoundSpills(t *testing.T) {
-	for version, want := range map[string]bool{"1.3.24595": true, "1.3.28454": false, "1.15.39122+4": false, "1.3.0": false, "": false} {
+	cases := map[string]bool{
+		"1.3.24595":    true,
+		"1.3.28454":    false,
+		"1.15.39122+4": false,
+		"1.3.0":        false,
+		"":             false,
+	}
+	for version, want := range cases {
 		if got := roundsSpill(version); got != want {
 			t.Errorf("%q: got %v", version, got)
 		}
@@ -53,11 +61,15 @@ func TestOnlyOldDriversAreSaidToRoundSpills(t *testing.T) {
 }
 
 func TestGateCoversEveryKernelThatEitherSideKnows(t *testing.T) {
-	r := report.Inspection{GPUs: []report.GPU{{}}, MaxSpill: new(64)}
-	f := report.File{Valid: new(true), Kernels: []report.Kernel{{Name: "dropped"}}}
-	addBuilds(&r, &f, []built{{Kernels: []builtKernel{{KernelProperties: ze.KernelProperties{Name: "undescribed", Spill: 65}}}}})
-	r.Files = []report.File{f}
-	if diff := cmp.Diff(report.Tally{Valid: 1, Builds: 1, FailedBuilds: 1, OverLimit: 1}, r.Tally()); diff != "" {
+	const limit = 64
+	inspection := report.Inspection{GPUs: []report.GPU{{}}, MaxSpill: new(limit)}
+	file := report.File{Valid: new(true), Kernels: []report.Kernel{{Name: "dropped"}}}
+	undescribed := builtKernel{KernelProperties: ze.KernelProperties{Name: "undescribed", Spill: limit + 1}}
+	addBuilds(&inspection, &file, []built{{Kernels: []builtKernel{undescribed}}})
+	inspection.Files = []report.File{file}
+
+	want := report.Tally{Valid: 1, Builds: 1, FailedBuilds: 1, OverLimit: 1}
+	if diff := cmp.Diff(want, inspection.Tally()); diff != "" {
 		t.Error(diff)
 	}
 }
