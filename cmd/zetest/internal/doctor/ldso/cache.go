@@ -72,7 +72,7 @@ func decodeEntries(data []byte) (entries []cacheEntry, ok bool) {
 
 // stringAt reads a C string. A damaged table may give any offset, and may never end the string.
 func stringAt(table string, offset uint32) string {
-	const maxLength = 1024
+	const maxLength = 16 << 10 // room for a long list of folders
 	start := min(int(offset), len(table))
 	end := min(start+maxLength, len(table))
 	text, _, _ := strings.Cut(table[start:end], "\x00")

@@ -2,12 +2,18 @@
 package ldso
 
 import (
+	"cmp"
+	"debug/elf"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
 	"zetest/cmd/zetest/internal/doctor/rootfs"
 )
+
+// Libc is the C library, which every program loads first.
+const Libc = "libc.so.6"
 
 // Library is the outcome of the search for one name.
 type Library struct {
@@ -17,6 +23,7 @@ type Library struct {
 	Dir      string // the folder in which the search found it
 	Variable string // LD_LIBRARY_PATH or LD_PRELOAD, if that led there
 	Unusable string // why the file is no library
+	Soname   string // the name that the file gives itself, if any
 	// Lacks lists the symbol versions that NeededBy wants and Path does not define.
 	Lacks []string
 	// Hides is another copy, later in the search, that has no such faults.
@@ -35,6 +42,7 @@ func (l Library) Faulty() bool {
 // Linker stands for one process: a name, once loaded, stays bound to its file.
 type Linker struct {
 	tree        rootfs.Tree
+	machine     elf.Machine         // the processor that libraries must be built for; EM_NONE until that is known
 	libraryPath []string            // the folders of LD_LIBRARY_PATH
 	cache       map[string][]string // the paths in ld.so.cache, by soname
 	configured  []string            // the folders of ld.so.conf
@@ -65,7 +73,26 @@ func New(tree rootfs.Tree, options Options) *Linker {
 	if l.cache == nil && options.AssumeCache {
 		l.system = slices.Concat(l.configured, l.system)
 	}
+	l.machine = l.libcMachine()
 	return l
+}
+
+// libcMachine is the processor that the tree's C library is built for, or EM_NONE.
+// Of several, it takes the one that this program runs on.
+func (l *Linker) libcMachine() elf.Machine {
+	native := map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[runtime.GOARCH]
+	machine := elf.EM_NONE
+	for _, c := range l.candidates(Libc, object{}) {
+		libc, err := readObject(l.tree, c.path)
+		if err != nil {
+			continue
+		}
+		if libc.machine == native {
+			return native
+		}
+		machine = cmp.Or(machine, libc.machine)
+	}
+	return machine
 }
 
 // readPreloads maps the soname of each library in a value of LD_PRELOAD to its path.
@@ -85,7 +112,10 @@ func readPreloads(tree rootfs.Tree, list string) map[string]string {
 func (l *Linker) HasLibraries() bool {
 	return slices.ContainsFunc(l.system, func(dir string) bool {
 		// A folder named just lib may be there for the firmware alone.
-		return path.Base(dir) != "lib" || len(l.tree.Match(dir+"/*.so*")) > 0
+		if path.Base(dir) == "lib" {
+			return len(l.tree.Match(dir+"/*.so*")) > 0
+		}
+		return l.tree.Exists(dir) // ld.so.conf may name folders that are not there
 	})
 }
 
@@ -106,6 +136,7 @@ func (l *Linker) load(name string, parent *binding) []Library {
 	if !alreadyLoaded {
 		bound = l.search(name, parent.object)
 		l.loaded[name] = bound
+		l.machine = cmp.Or(l.machine, bound.machine) // with no C library, the first library decides
 	}
 
 	wanted := parent.requires[name]
@@ -130,7 +161,7 @@ func (l *Linker) load(name string, parent *binding) []Library {
 // firstSound returns the first of the files that is a library with the wanted symbol versions, or "".
 func (l *Linker) firstSound(files, wanted []string) string {
 	for _, file := range files {
-		library, err := readObject(l.tree, file)
+		library, err := l.read(file)
 		if err == nil && len(library.lacks(wanted)) == 0 {
 			return file
 		}

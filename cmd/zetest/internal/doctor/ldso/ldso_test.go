@@ -1,6 +1,9 @@
 package ldso
 
 import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"os"
 	"os/exec"
@@ -82,6 +85,121 @@ func TestCacheAgreesWithLdconfig(t *testing.T) {
 	}
 }
 
+// libdl returns a real library that is small.
+func libdl(t testing.TB) []byte {
+	t.Helper()
+	library, err := os.ReadFile(New("/", Options{}).Find("libdl.so.2").Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return library
+}
+
+// withoutSectionHeaders cuts a library after its last segment, as sstrip does.
+func withoutSectionHeaders(t *testing.T, library []byte) []byte {
+	t.Helper()
+	file, err := elf.NewFile(bytes.NewReader(library))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var end uint64
+	for _, segment := range file.Progs {
+		end = max(end, segment.Off+segment.Filesz)
+	}
+	return withHeader(t, library[:end], func(header *elf.Header64) {
+		header.Shoff = 0
+		header.Shnum = 0
+		header.Shstrndx = 0
+	})
+}
+
+// withHeader returns a copy of a library with a changed header.
+func withHeader(t *testing.T, library []byte, change func(*elf.Header64)) []byte {
+	t.Helper()
+	var header elf.Header64
+	if _, err := binary.Decode(library, binary.LittleEndian, &header); err != nil {
+		t.Fatal(err)
+	}
+	change(&header)
+	changed := slices.Clone(library)
+	if _, err := binary.Encode(changed, binary.LittleEndian, header); err != nil {
+		t.Fatal(err)
+	}
+	return changed
+}
+
+// treeWith makes a tree that has these files in /lib.
+func treeWith(t *testing.T, files map[string][]byte) rootfs.Tree {
+	t.Helper()
+	dir := t.TempDir()
+	err := os.Mkdir(dir+"/lib", 0o755)
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(dir+"/lib/"+name, content, 0o644))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rootfs.Tree(dir)
+}
+
+func TestACutAtAnyLengthIsFound(t *testing.T) {
+	library := libdl(t)
+	cases := map[string][]byte{"with sections": library, "without": withoutSectionHeaders(t, library)}
+	for name, content := range cases {
+		tree := treeWith(t, map[string][]byte{driver: content})
+		const file = "/lib/" + driver
+		if _, err := readObject(tree, file); err != nil {
+			t.Fatalf("%s, whole: %v", name, err)
+		}
+		// Every length near either end is tried, and a sample of those between.
+		const (
+			margin = 512
+			stride = 61
+		)
+		for length := len(content) - 1; length > 0; length-- {
+			inMiddle := length > margin && length < len(content)-margin
+			if inMiddle && length%stride != 0 {
+				continue
+			}
+			if err := os.Truncate(tree.Host(file), int64(length)); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := readObject(tree, file); !errors.Is(err, errTruncated) {
+				t.Fatalf("%s, cut to %d of %d bytes: got %v", name, length, len(content), err)
+			}
+		}
+	}
+}
+
+func TestNeedsAreReadWithoutSectionHeaders(t *testing.T) {
+	tree := treeWith(t, map[string][]byte{driver: withoutSectionHeaders(t, libdl(t))})
+	linker := New(tree, Options{})
+	got := linker.Load(driver)
+	want := []Library{
+		{Name: driver, Path: "/lib/" + driver, Dir: "/lib", Soname: "libdl.so.2"},
+		{Name: Libc, NeededBy: driver},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatal(diff)
+	}
+	if mentioned := linker.Mentions(got[0], "libigc.so.2", Libc); mentioned != Libc {
+		t.Errorf("it mentions %q", mentioned)
+	}
+}
+
+func TestALibraryForAnotherProcessorIsPassedOver(t *testing.T) {
+	native := libdl(t)
+	foreign := withHeader(t, native, func(header *elf.Header64) { header.Machine = uint16(elf.EM_RISCV) })
+	mixed := treeWith(t, map[string][]byte{Libc: native, driver: foreign})
+	if got := New(mixed, Options{}).Find(driver); got.Path != "" {
+		t.Errorf("beside a native C library, found %+v", got)
+	}
+	allForeign := treeWith(t, map[string][]byte{Libc: foreign, driver: foreign})
+	if got := New(allForeign, Options{}).Find(driver); got.Faulty() {
+		t.Errorf("in a tree for that processor, found %+v", got)
+	}
+}
+
 func TestConfigurationMayIncludeItself(t *testing.T) {
 	dir := t.TempDir()
 	err := errors.Join(
@@ -100,10 +218,8 @@ func TestConfigurationMayIncludeItself(t *testing.T) {
 // FuzzFiles offers the same bytes as the cache, the configuration and a library.
 func FuzzFiles(f *testing.F) {
 	cache, _ := os.ReadFile("/etc/ld.so.cache")
-	libdl := New("/", Options{}).Find("libdl.so.2")
-	library, _ := os.ReadFile(libdl.Path)
 	f.Add(cache)
-	f.Add(library)
+	f.Add(libdl(f))
 	f.Add([]byte("include ld.so.conf\n/etc\n"))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -121,5 +237,8 @@ func FuzzFiles(f *testing.F) {
 			t.Errorf("loaded %+v", got)
 		}
 		linker.Mentions(got, "libigc.so.1")
+		if id := BuildID(rootfs.Tree(dir), got); len(id) > 2*len(data) {
+			t.Errorf("the build ID %q is longer than its file", id)
+		}
 	})
 }

@@ -2,11 +2,13 @@ package ldso
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -22,12 +24,18 @@ const (
 // NotELF is [Library.Unusable] for a file that does not even start like a library.
 const NotELF = "not an ELF file"
 
-var errTruncated = errors.New("not a complete ELF file")
-
-var errOtherClass = errors.New("a 32-bit library")
+var (
+	errNotELF    = errors.New(NotELF)
+	errTruncated = errors.New("not a complete ELF file")
+	errMalformed = errors.New("a damaged ELF file")
+	errNotShared = errors.New("an ELF file, but not a shared library")
+	// errOtherMachine is for a file that the linker passes over, to go on with its search.
+	errOtherMachine = errors.New("a library for another kind of processor")
+)
 
 // object is what the dynamic linker reads from one file.
 type object struct {
+	machine        elf.Machine
 	soname         string
 	needed         []string
 	rpath, runpath []string
@@ -35,6 +43,7 @@ type object struct {
 	requires       map[string][]string // symbol versions, by library
 }
 
+// withELF calls use on a file, if that is a complete ELF file.
 func withELF(tree rootfs.Tree, name string, use func(*elf.File) error) (err error) {
 	file, err := tree.OpenFile(name)
 	if err != nil {
@@ -44,18 +53,31 @@ func withELF(tree rootfs.Tree, name string, use func(*elf.File) error) (err erro
 	// debug/elf warns that malformed files may make it panic.
 	defer func() {
 		if recover() != nil {
-			err = errors.New("a damaged ELF file")
+			err = errMalformed
 		}
 	}()
-	magic := make([]byte, len(elf.ELFMAG))
-	if _, err := file.ReadAt(magic, 0); err != nil || string(magic) != elf.ELFMAG {
-		return errors.New(NotELF)
+
+	if err := checkMagic(file); err != nil {
+		return err
 	}
 	parsed, err := elf.NewFile(file)
 	if err != nil || !holdsItsSegments(parsed) {
 		return errTruncated
 	}
 	return use(parsed)
+}
+
+// checkMagic passes a file that starts like ELF, even if it ends within the magic number.
+func checkMagic(file io.ReaderAt) error {
+	start := make([]byte, len(elf.ELFMAG))
+	size, err := file.ReadAt(start, 0)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err // without the path, which is the host's and not the tree's
+	}
+	if size == 0 || string(start[:size]) != elf.ELFMAG[:size] {
+		return errNotELF
+	}
+	return nil
 }
 
 // holdsItsSegments finds a cut in a file that has no section headers at its end to go missing.
@@ -74,7 +96,10 @@ func holdsItsSegments(file *elf.File) bool {
 
 // BuildID gives the linker's hash of a library, in hexadecimal, or "" if it has none.
 func BuildID(tree rootfs.Tree, library Library) string {
-	const noteHeader, longestNote = 16, 256 // the header is two sizes, a type, and "GNU"
+	const (
+		noteHeader  = 16 // two sizes, a type, and "GNU"
+		longestNote = 256
+	)
 	var note []byte
 	_ = withELF(tree, library.Path, func(file *elf.File) (err error) {
 		if section := file.Section(".note.gnu.build-id"); section != nil {
@@ -82,7 +107,10 @@ func BuildID(tree rootfs.Tree, library Library) string {
 		}
 		return err
 	})
-	return hex.EncodeToString(note[min(len(note), noteHeader):])
+	if len(note) < noteHeader {
+		return ""
+	}
+	return hex.EncodeToString(note[noteHeader:])
 }
 
 func readObject(tree rootfs.Tree, name string) (object, error) {
@@ -91,29 +119,40 @@ func readObject(tree rootfs.Tree, name string) (object, error) {
 	return o, err
 }
 
+// read fills in o from a file in the folder dir.
 func (o *object) read(file *elf.File, dir string) error {
 	if file.Class != elf.ELFCLASS64 {
-		return errOtherClass
+		return errOtherMachine
+	}
+	if file.Type != elf.ET_DYN {
+		return errNotShared
 	}
 	for _, section := range file.Sections {
-		table := section.Type != elf.SHT_PROGBITS && section.Type != elf.SHT_NOBITS && section.Flags&elf.SHF_ALLOC != 0
-		if table && section.Size > maxTableSize {
+		isLoaded := section.Flags&elf.SHF_ALLOC != 0
+		isCodeOrData := section.Type == elf.SHT_PROGBITS || section.Type == elf.SHT_NOBITS
+		if isLoaded && !isCodeOrData && section.Size > maxTableSize {
 			return fmt.Errorf("its section %s is too large", section.Name)
 		}
 	}
-	var err error
-	if o.needed, err = file.ImportedLibraries(); err != nil {
+	texts, err := dynamicStrings(file)
+	if err != nil {
 		return err
 	}
-	text := func(tag elf.DynTag) string {
-		values, _ := file.DynString(tag)
-		return strings.Join(values, ":")
-	}
+
 	origin := strings.NewReplacer("$ORIGIN", dir, "${ORIGIN}", dir)
-	o.soname = text(elf.DT_SONAME)
-	if o.runpath = splitPath(origin.Replace(text(elf.DT_RUNPATH))); len(o.runpath) == 0 {
-		o.rpath = splitPath(origin.Replace(text(elf.DT_RPATH)))
+	folders := func(tag elf.DynTag) []string { return splitPath(origin.Replace(strings.Join(texts[tag], ":"))) }
+	o.machine = file.Machine
+	o.soname = cmp.Or(texts[elf.DT_SONAME]...)
+	o.needed = texts[elf.DT_NEEDED]
+	o.runpath = folders(elf.DT_RUNPATH)
+	if len(o.runpath) == 0 { // the linker ignores the older tag beside the newer
+		o.rpath = folders(elf.DT_RPATH)
 	}
+	o.readVersions(file)
+	return nil
+}
+
+func (o *object) readVersions(file *elf.File) {
 	// Both calls fail for a library without versions, which is no fault.
 	provided, _ := file.DynamicVersions()
 	for _, version := range provided {
@@ -127,7 +166,6 @@ func (o *object) read(file *elf.File, dir string) error {
 			}
 		}
 	}
-	return nil
 }
 
 // Mentions returns the first of the names that the library holds as a string
@@ -135,13 +173,8 @@ func (o *object) read(file *elf.File, dir string) error {
 func (l *Linker) Mentions(library Library, names ...string) string {
 	var constants []byte
 	_ = withELF(l.tree, library.Path, func(file *elf.File) error {
-		section := file.Section(".rodata")
-		if section == nil || section.Size > maxConstantsSize {
-			return nil
-		}
-		constants = make([]byte, section.Size)
-		_, err := io.ReadFull(section.Open(), constants)
-		return err
+		constants = readConstants(file)
+		return nil
 	})
 	for _, name := range names {
 		if bytes.Contains(constants, []byte(name+"\x00")) {
@@ -149,6 +182,37 @@ func (l *Linker) Mentions(library Library, names ...string) string {
 		}
 	}
 	return ""
+}
+
+// readConstants gives the part of a file that holds its string constants, or nil.
+func readConstants(file *elf.File) []byte {
+	if section := file.Section(".rodata"); section != nil {
+		return readAtMost(section.Open(), section.Size, maxConstantsSize)
+	}
+	if len(file.Sections) > 0 {
+		return nil
+	}
+	// Without section headers, they may be in any segment that is loaded read-only.
+	var constants []byte
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_W == 0 {
+			room := uint64(maxConstantsSize - len(constants))
+			constants = append(constants, readAtMost(segment.Open(), segment.Filesz, room)...)
+		}
+	}
+	return constants
+}
+
+// readAtMost reads size bytes. It gives nil if there are fewer, or if size is over the limit.
+func readAtMost(from io.Reader, size, limit uint64) []byte {
+	if size > limit {
+		return nil
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(from, data); err != nil {
+		return nil
+	}
+	return data
 }
 
 func splitPath(list string) []string {

@@ -1,6 +1,7 @@
 package ldso
 
 import (
+	"debug/elf"
 	"errors"
 	"path"
 	"slices"
@@ -20,7 +21,7 @@ type binding struct {
 	later []string // the other copies, in the order of the search
 }
 
-// search binds the name to the first candidate that exists and is not a 32-bit library, even if it is unusable.
+// search binds the name to the first candidate that exists and suits the processor, even if it is unusable.
 func (l *Linker) search(name string, parent object) *binding {
 	found := &binding{Library: Library{Name: name}}
 	for _, c := range l.candidates(name, parent) {
@@ -33,13 +34,14 @@ func (l *Linker) search(name string, parent object) *binding {
 			continue
 		}
 
-		contents, err := readObject(l.tree, c.path)
-		if errors.Is(err, errOtherClass) {
+		contents, err := l.read(c.path)
+		if errors.Is(err, errOtherMachine) {
 			continue
 		}
 		found.Path = resolved
 		found.Dir = path.Dir(c.path)
 		found.Variable = c.variable
+		found.Soname = contents.soname
 		found.object = contents
 		if err != nil {
 			found.Unusable = err.Error()
@@ -51,6 +53,15 @@ func (l *Linker) search(name string, parent object) *binding {
 		found.StrayIndexed = slices.Contains(l.configured, path.Dir(found.Stray))
 	}
 	return found
+}
+
+// read is readObject, but also refuses a library for another processor than the process's.
+func (l *Linker) read(file string) (object, error) {
+	contents, err := readObject(l.tree, file)
+	if err == nil && l.machine != elf.EM_NONE && contents.machine != l.machine {
+		return object{}, errOtherMachine
+	}
+	return contents, err
 }
 
 // candidate is a place where a library may be.
@@ -92,7 +103,7 @@ func (l *Linker) stray(name string) string {
 		if !l.tree.Exists(file) {
 			continue
 		}
-		if _, err := readObject(l.tree, file); !errors.Is(err, errOtherClass) {
+		if _, err := l.read(file); !errors.Is(err, errOtherMachine) {
 			return file
 		}
 	}
