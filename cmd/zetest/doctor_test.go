@@ -42,14 +42,17 @@ mount -t overlay none -o "ro,lowerdir=/mnt/changes:$lib" "$lib"
 exec $as ./zetest "$@"
 `
 
+// runBroken runs zetest with the arguments, after the shell commands in breakage have had their way with the stack.
 func runBroken(t *testing.T, breakage string, args ...string) (stdout []byte, code int) {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		t.Skip("only root can mount over the stack, make device nodes and become another user")
 	}
+	inNamespace := []string{"--mount", "--propagation", "private", "sh", "-c", breakable, "sh"}
+	cmd := exec.Command("unshare", slices.Concat(inNamespace, args)...)
+	cmd.Env = append(os.Environ(), "BREAK="+breakage)
 	var stderr bytes.Buffer
-	cmd := exec.Command("unshare", append([]string{"--mount", "--propagation", "private", "sh", "-c", breakable, "sh"}, args...)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "BREAK="+breakage), &stderr
+	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if len(stdout) == 0 {
 		t.Fatalf("%v: %s", err, &stderr)
@@ -57,59 +60,181 @@ func runBroken(t *testing.T, breakage string, args ...string) (stdout []byte, co
 	return stdout, exitCode(err)
 }
 
+const (
+	doctorExitBroken = 3
+
+	doctorHideDriver = "hide libze_intel_gpu.so.1 libze_intel_gpu_legacy1.so.1"
+	doctorAsNobody   = "gpu; as='setpriv --reuid 65534 --regid 65534 --clear-groups'"
+)
+
+// doctorBreakages are ways to break the real stack, with what doctor must make of each.
+var doctorBreakages = []struct {
+	name     string
+	breakage string
+	target   string
+	want     []report.Code // the errors and the warnings
+	// anyCause is for a GPU that is not listed: which finding tells of it depends on this machine's kernel and driver.
+	anyCause bool
+	says     string
+}{
+	{
+		name:   "healthy",
+		target: "dry:dg2",
+		says:   "module built",
+	},
+	{
+		name:   "no GPU",
+		target: "gpu",
+		want:   []report.Code{"no-gpu"},
+		says:   "module built",
+	},
+	{
+		name:     "no loader",
+		breakage: "hide libze_loader.so.1",
+		target:   "dry:dg2",
+		want:     []report.Code{"loader-missing"},
+		says:     "libze_loader.so.1",
+	},
+	{
+		name:     "no driver",
+		breakage: doctorHideDriver,
+		target:   "dry:dg2",
+		want:     []report.Code{"driver-missing"},
+		says:     "libze_intel_gpu.so.1",
+	},
+	{
+		name:     "no IGC",
+		breakage: "hide libigc.so.1 libigc.so.2",
+		target:   "dry:dg2",
+		want:     []report.Code{"compiler-missing"},
+		says:     "libigc.so",
+	},
+	{
+		name:     "no GPU and no IGC",
+		breakage: "hide libigc.so.1 libigc.so.2",
+		target:   "gpu",
+		want:     []report.Code{"no-gpu", "compiler-missing"},
+		says:     "libigc.so",
+	},
+	{
+		name:     "wrong IGC",
+		breakage: "stub changes/libigc.so.1; stub changes/libigc.so.2",
+		target:   "dry:dg2",
+		want:     []report.Code{"compiler-mismatch"},
+		says:     "libigc.so",
+	},
+	{
+		name:     "wrong IGC first",
+		breakage: "stub old/libigc.so.1; stub old/libigc.so.2; export LD_LIBRARY_PATH=/mnt/old",
+		target:   "dry:dg2",
+		want:     []report.Code{"library-shadowed"},
+		says:     "/mnt/old/libigc.so",
+	},
+	{
+		name:     "no gmmlib",
+		breakage: "hide libigdgmm.so.12",
+		target:   "dry:dg2",
+		want:     []report.Code{"dependency-missing"},
+		says:     "libigdgmm.so.12",
+	},
+	{
+		name:     "old libstdc++ first",
+		breakage: "old_libstdcxx; export LD_LIBRARY_PATH=/mnt/old",
+		target:   "dry:dg2",
+		want:     []report.Code{"library-shadowed"},
+		says:     "/mnt/old/libstdc++.so.6 hides",
+	},
+	{
+		name: "left-over variable",
+		breakage: "export ZES_ENABLE_SYSMAN=0 NEO_CACHE_DIR=/mnt ZE_ENABLE_VALIDATION_LAYER=1; " +
+			"stub changes/libze_validation_layer.so.1",
+		target: "dry:dg2",
+		want:   []report.Code{"env-breaks-stack"},
+		says:   `unset ZE_ENABLE_VALIDATION_LAYER"`,
+	},
+	{
+		name:     "closed node",
+		breakage: doctorAsNobody,
+		target:   "gpu",
+		want:     []report.Code{"device-no-access"},
+		says:     "/dev/dri/renderD128: permission denied",
+	},
+	{
+		name:     "closed folder",
+		breakage: doctorAsNobody + "; chmod 700 /dev/dri",
+		target:   "gpu",
+		want:     []report.Code{"device-no-access"},
+		says:     "chmod 755 /dev/dri",
+	},
+	{
+		name:     "node opens, but is no GPU",
+		breakage: doctorAsNobody + "; chmod 666 /dev/dri/renderD128",
+		target:   "gpu",
+		anyCause: true,
+		says:     "renderD128 (mode 0666, owner 0, group 44): opens",
+	},
+}
+
+// doctorComplaints gives the codes of the errors and the warnings in a JSON report.
+func doctorComplaints(t *testing.T, document []byte) []report.Code {
+	t.Helper()
+	var diagnosis report.Diagnosis
+	if err := json.Unmarshal(document, &diagnosis); err != nil {
+		t.Fatal(err)
+	}
+	var codes []report.Code
+	for _, finding := range diagnosis.Findings {
+		if finding.Severity != report.SeverityInfo {
+			codes = append(codes, finding.Code)
+		}
+	}
+	return codes
+}
+
 func TestDoctorNamesRealBreakage(t *testing.T) {
-	const nobody = "gpu; as='setpriv --reuid 65534 --regid 65534 --clear-groups'"
-	for _, c := range []struct {
-		name, breakage, target string
-		want                   []report.Code
-		says                   string
-	}{
-		{"healthy", "", "dry:dg2", nil, "module built"},
-		{"no GPU", "", "gpu", []report.Code{"no-gpu"}, "module built"},
-		{"no loader", "hide libze_loader.so.1", "dry:dg2", []report.Code{"loader-missing"}, "libze_loader.so.1"},
-		{"no driver", "hide libze_intel_gpu.so.1 libze_intel_gpu_legacy1.so.1", "dry:dg2", []report.Code{"driver-missing"}, "libze_intel_gpu.so.1"},
-		{"no IGC", "hide libigc.so.1 libigc.so.2", "dry:dg2", []report.Code{"compiler-missing"}, "libigc.so"},
-		{"no GPU and no IGC", "hide libigc.so.1 libigc.so.2", "gpu", []report.Code{"no-gpu", "compiler-missing"}, "libigc.so"},
-		{"wrong IGC", "stub changes/libigc.so.1; stub changes/libigc.so.2", "dry:dg2", []report.Code{"compiler-mismatch"}, "libigc.so"},
-		{"wrong IGC first", "stub old/libigc.so.1; stub old/libigc.so.2; export LD_LIBRARY_PATH=/mnt/old", "dry:dg2",
-			[]report.Code{"library-shadowed"}, "/mnt/old/libigc.so"},
-		{"no gmmlib", "hide libigdgmm.so.12", "dry:dg2", []report.Code{"dependency-missing"}, "libigdgmm.so.12"},
-		{"old libstdc++ first", "old_libstdcxx; export LD_LIBRARY_PATH=/mnt/old", "dry:dg2", []report.Code{"library-shadowed"}, "/mnt/old/libstdc++.so.6 hides"},
-		{"left-over variable", "export ZES_ENABLE_SYSMAN=0 NEO_CACHE_DIR=/mnt ZE_ENABLE_VALIDATION_LAYER=1; stub changes/libze_validation_layer.so.1", "dry:dg2",
-			[]report.Code{"env-breaks-stack"}, "unset ZE_ENABLE_VALIDATION_LAYER\""},
-		{"closed node", nobody, "gpu", []report.Code{"device-no-access"}, "/dev/dri/renderD128: permission denied"},
-		{"closed folder", nobody + "; chmod 700 /dev/dri", "gpu", []report.Code{"device-no-access"}, "chmod 755 /dev/dri"},
-		{"node opens, but is no GPU", nobody + "; chmod 666 /dev/dri/renderD128", "gpu", nil, "renderD128 (mode 0666, owner 0, group 44): opens"},
-	} {
+	for _, c := range doctorBreakages {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			out, code := runBroken(t, c.breakage, "doctor", "--target", c.target, "--format", "json")
-			var diagnosis report.Diagnosis
-			if err := json.Unmarshal(out, &diagnosis); err != nil {
-				t.Fatal(err)
+			got := doctorComplaints(t, out)
+
+			wantCode := 0
+			if c.anyCause || len(c.want) > 0 {
+				wantCode = doctorExitBroken
 			}
-			var got []report.Code
-			for _, finding := range diagnosis.Findings {
-				if finding.Severity != report.SeverityInfo {
-					got = append(got, finding.Code)
-				}
-			}
-			// Which finding tells of a GPU that is not listed depends on this machine's kernel and driver.
-			unlisted := c.target == "gpu" && c.want == nil
-			wantCode := 3
-			if c.want == nil && !unlisted {
-				wantCode = 0
-			}
-			if code != wantCode || !unlisted && !slices.Equal(got, c.want) || !bytes.Contains(out, []byte(c.says)) {
+			rightFindings := c.anyCause || slices.Equal(got, c.want)
+			if code != wantCode || !rightFindings || !bytes.Contains(out, []byte(c.says)) {
 				t.Errorf("exit %d and %v, want exit %d, %v and %q:\n%s", code, got, wantCode, c.want, c.says, out)
 			}
 		})
 	}
 }
 
+// A real hang is left out, since telling how far it reaches takes many seconds.
+func TestDoctorTellsSimulatedFaultsApart(t *testing.T) {
+	cases := map[string]report.Code{
+		"reset":  "gpu-reset",
+		"refuse": "gpu-wedged",
+	}
+	for fault, want := range cases {
+		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
+			cmd := exec.Command("zetest", "doctor", "--target", "sim:dg2", "--format", "json")
+			cmd.Env = append(os.Environ(), "ZETEST_SIM_FAULT="+fault)
+			out, err := cmd.Output()
+			if code := exitCode(err); code != doctorExitBroken {
+				t.Fatalf("exit %d:\n%s", code, out)
+			}
+			if !slices.Contains(doctorComplaints(t, out), want) || !bytes.Contains(out, []byte("# Reboot")) {
+				t.Errorf("want %s, and the advice to reboot:\n%s", want, out)
+			}
+		})
+	}
+}
+
 func TestAllPrintsTheRootCause(t *testing.T) {
-	out, code := runBroken(t, "hide libze_intel_gpu.so.1 libze_intel_gpu_legacy1.so.1", "all", "--target", "dry:dg2")
-	if code != 3 || !strings.Contains(string(out), "error driver-missing: ") {
+	out, code := runBroken(t, doctorHideDriver, "all", "--target", "dry:dg2")
+	if code != doctorExitBroken || !strings.Contains(string(out), "error driver-missing: ") {
 		t.Errorf("exit %d:\n%s", code, out)
 	}
 }

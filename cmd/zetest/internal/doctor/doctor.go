@@ -16,7 +16,7 @@ func ExamineTree(dir string, target report.Target) (*report.Diagnosis, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fmt.Errorf("--root: %w", err)
 	}
-	f := gather(rootfs.Tree(dir), scope{hardware: target == report.TargetGPU}, os.Environ())
+	f := gather(rootfs.Tree(dir), treeScope(target), os.Environ())
 	return diagnose(f, target), nil
 }
 

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"zetest/cmd/zetest/internal/target"
 )
 
 // matches returns what the pattern's group matches in the files, sorted, once each.
@@ -35,7 +37,7 @@ func matches(t *testing.T, pattern string, globs ...string) (found []string) {
 }
 
 func TestEveryCodeIsDocumentedAndTested(t *testing.T) {
-	codes := matches(t, `Code = "(.*)"`, "finding.go")
+	codes := matches(t, `Code = "(.*)"`, "finding.go", "../report/diagnosis.go")
 	documented := matches(t, "(?m)^\\| `([a-z-]+)` \\|.*\\|.*\\|$", "../../../../docs/troubleshooting.md")
 	if diff := cmp.Diff(codes, documented); diff != "" {
 		t.Errorf("docs/troubleshooting.md: %s", diff)
@@ -60,12 +62,36 @@ func TestOSRelease(t *testing.T) {
 
 func TestShellRestoresQuotedText(t *testing.T) {
 	n := names{home: "/data/alice", user: "alice"}
-	for _, text := range []string{"/data/alice/lib", "/data/alice2", "/a b/it's/alice/alice", "$(echo x);`echo y`\n*", ""} {
+	texts := []string{"/data/alice/lib", "/data/alice2", "/a b/it's/alice/alice", "$(echo x);`echo y`\n*", ""}
+	for _, text := range texts {
 		word := n.quote(text)
 		shell := exec.Command("sh", "-c", "printf %s "+word)
 		shell.Env = []string{"HOME=" + n.home, "USER=" + n.user}
-		if out, err := shell.Output(); err != nil || string(out) != text || strings.Contains(word, "alice/") {
+		out, err := shell.Output()
+		if err != nil || string(out) != text || strings.Contains(word, "alice/") {
 			t.Errorf("%q, quoted as %s, came back as %q (%v)", text, word, out, err)
+		}
+	}
+}
+
+func TestEveryDryTargetHasAGPUOfItsFamily(t *testing.T) {
+	for _, dry := range target.Dry() {
+		model := treeScope(dry).dryModel
+		if model == nil || model.Family.Model.Name != dry.Model() {
+			t.Errorf("%s is judged as %v", dry, model)
+		}
+	}
+}
+
+func TestDebianVersion(t *testing.T) {
+	const status = "Package: libigc1-dev\nVersion: 1\n\n" +
+		"Package: libigc1\nStatus: install ok installed\nVersion: 2:1.0-1\nDescription: IGC\n Version: 3\n\n" +
+		"Package: unversioned\n\n" +
+		"Package: libigdgmm12\nVersion: 22.3.3"
+	cases := map[string]string{"libigc1": "2:1.0-1", "libigdgmm12": "22.3.3", "unversioned": "", "libigc": ""}
+	for name, want := range cases {
+		if got := debianVersion(status, name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 }
@@ -75,19 +101,27 @@ func FuzzText(f *testing.F) {
 	f.Add("ID=debian\nVERSION_ID=12\n")
 	f.Add("6.8.5-arch1")
 	f.Add("i915 0000:03:00.0: declaring it wedged!")
+	f.Add("Package: libigc1\nVersion: 1.0.12504.6-1\n\nPackage: libigdgmm12\nVersion: 22.3.3\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if d := parseOSRelease(text); d.installLoader() == "" || d.family != "" && d.packages().install == "" {
+		d := parseOSRelease(text)
+		lacksCommand := d.family != "" && d.packages().install == ""
+		if d.installLoader() == "" || lacksCommand {
 			t.Errorf("no way to install on %+v", d)
 		}
 		if v := parseVersion(text); v.before("6.8") && v.atLeast("6.8") {
 			t.Errorf("%v is on both sides", v)
 		}
-		for _, line := range complaints(text, "0000:03:00.0") {
-			if !strings.HasPrefix(line, "kernel log: 0000:03:00.0") {
+		if v := debianVersion(text, "libigc1"); strings.Contains(v, "\n") || !strings.Contains(text, v) {
+			t.Errorf("%q is not from one line of the status file", v)
+		}
+		const address = "0000:03:00.0"
+		for _, line := range slices.Concat(complaints(text, address), logLines(text, address, resetComplaint)) {
+			if !strings.HasPrefix(line, "kernel log: "+address) {
 				t.Errorf("%q may hold the host's name", line)
 			}
 		}
-		if hidden := (names{user: "alice", hosts: []string{text}}).hide("/x/alice/" + text); strings.HasPrefix(hidden, "/x/alice/") {
+		private := names{user: "alice", hosts: []string{text}}
+		if hidden := private.hide("/x/alice/" + text); strings.HasPrefix(hidden, "/x/alice/") {
 			t.Errorf("%q names the user", hidden)
 		}
 	})

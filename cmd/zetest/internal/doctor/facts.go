@@ -6,31 +6,28 @@ package doctor
 
 import (
 	"io/fs"
-	"path"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"zetest/cmd/zetest/internal/doctor/ldso"
 	"zetest/cmd/zetest/internal/pci"
 	"zetest/cmd/zetest/internal/report"
 )
 
+// facts are all that is known of a machine. The rules see nothing else.
 type facts struct {
 	scope
-	distro     distro
-	names      names
-	kernel     string // its release; empty if unknown
-	container  bool
-	logRead    bool     // whether the kernel's log could be read
-	moduleRule []string // lines of the kernel command line and modprobe.d about i915 or xe
-	gpus       []gpu
-	busError   error
-	wsl        *wsl // nil outside WSL
-	libraries  libraries
-	versions   report.Libraries
-	env        map[string]string
+	distro      distro
+	names       names
+	kernel      string // its release; empty if unknown
+	container   bool
+	logRead     bool     // whether the kernel's log could be read
+	moduleRules []string // lines of the kernel command line and modprobe.d about i915 or xe
+	gpus        []gpu
+	busError    error // why gpus may be incomplete
+	wsl         *wsl  // nil outside WSL
+	libraries   libraries
+	versions    report.Libraries
+	env         map[string]string
 
 	probe   *probe   // the live run; nil for a tree, and after an interrupt
 	standIn *probe   // a run with no real GPU, made when the gpu target lists no device
@@ -42,22 +39,34 @@ type scope struct {
 	live     bool // the running machine, not a tree of files
 	hardware bool // the target is an Intel GPU on a PCI bus
 	// simulated is the /dev and /sys in which to look for it, or nil for the machine's own.
-	simulated    fs.FS
+	simulated fs.FS
+	// dryModel is the GPU that a dry target imitates. It is set only for a tree, where no run can try the driver.
+	dryModel     *gpu
 	hasSimulator bool
 	driver       string // a driver library that replaces Intel's installed one
 	selected     bool   // only some devices were asked for
 }
 
+// gpu is a GPU on the bus, with what the kernel has made of it.
 type gpu struct {
 	pci.GPU
-	firmware presence
-	log      []string // the kernel's complaints about it
-	resets   []string // what the kernel says of its hangs and resets
-	node     node
+	firmware   presence
+	complaints []string // what the kernel says of why it does not run
+	resets     []string // what the kernel says of its hangs and resets
+	node       node
 	// unlinked says that /dev/dri/by-path has entries, but none for this GPU.
 	unlinked bool
 }
 
+// String leaves out the ID and the address of a dry target's model, which is on no bus.
+func (g gpu) String() string {
+	if g.Address == "" {
+		return g.Family.Name
+	}
+	return g.GPU.String()
+}
+
+// presence tells a file that is missing from one that could not be looked for.
 type presence int
 
 const (
@@ -66,17 +75,19 @@ const (
 	present
 )
 
+// node is a device file, and what stands between this process and it.
 type node struct {
 	presence
 	path        string
 	err         error  // from opening it for reading and writing
-	permissions string // such as "crw-rw---- 0:109"
+	permissions string // such as "mode 0660, owner 0, group 109"
 	gid         int
 	group       string // the name of gid, if it has one
 	groupMayUse bool
 	inGroup     bool // this process has gid
 }
 
+// wsl is the device and the library through which Linux under Windows reaches the GPU.
 type wsl struct {
 	dxg    node
 	dxcore presence
@@ -87,106 +98,79 @@ type chain []ldso.Library
 
 func (c chain) found() bool { return len(c) > 0 && c[0].Path != "" }
 
+// libraries are the files that the dynamic linker would load for the stack.
 type libraries struct {
 	readable bool // there are library folders to look in
 	// whole says that the system's own libraries are there too, so that a
 	// missing or unreadable one is a fault and not a gap in a partial tree.
 	whole bool
 
-	loader, driver, compiler chain
+	libc     chain // empty on a live machine, and if a partial tree leaves it out
+	loader   chain
+	driver   chain
+	compiler chain // empty if the driver wants none
+
 	// legacy says that driver is the legacy1 one, since only old GPUs are present.
 	legacy bool
 	// hasLegacy says that the legacy1 driver is installed.
 	hasLegacy bool
+	// hasAlternative says that some driver which ZE_ENABLE_ALT_DRIVERS names exists.
+	hasAlternative bool
 	// otherCompiler is an installed IGC of another major version than the driver's.
 	otherCompiler string
 	// inConda holds the libraries that would be too old in the active conda environment.
 	inConda chain
 }
 
-// probe is the outcome of a live run.
-type probe struct {
-	target    string
-	simulated fs.FS  // as in scope
-	failure   string // why no device was listed
-	hung      bool
-	trials    []trial
-}
+func (l libraries) all() chain { return slices.Concat(l.libc, l.loader, l.driver, l.compiler) }
 
-// trial is one device's module build and kernel run.
-type trial struct {
-	device, address string
-	queryFailure    string
-	buildFailure    string
-	runFailure      string
-	// ailment says that runFailure is the device's own doing.
-	ailment  *report.Ailment
-	built    bool
-	executed bool // false on a dry target
-}
-
-func (t trial) passed() bool {
-	return t.queryFailure == "" && t.buildFailure == "" && t.runFailure == ""
-}
-
-func (p *probe) passed() bool {
-	return p.listed() && !slices.ContainsFunc(p.trials, func(t trial) bool { return !t.passed() })
-}
-
-func (p *probe) listed() bool { return p != nil && len(p.trials) > 0 }
-
-// built reports whether the loader, a driver and its compiler are proven to work.
-func (p *probe) built() bool {
-	return p.listed() && slices.ContainsFunc(p.trials, func(t trial) bool { return t.built })
+// driverBuild returns the build number in the file name of Intel's driver, or 0.
+func (l libraries) driverBuild() int {
+	const (
+		buildIndex = 2 // as in libze_intel_gpu.so.1.3.24595
+		// A build from source may carry any number up to this.
+		largestUnreleased = 10000
+	)
+	if !l.driver.found() || !isIntelDriver(l.driver[0].Name) {
+		return 0
+	}
+	numbers := fileVersion(l.driver[0].Path)
+	if len(numbers) > buildIndex && numbers[buildIndex] > largestUnreleased {
+		return numbers[buildIndex]
+	}
+	return 0
 }
 
 // trialOf returns the live run's trial of a GPU, if the driver listed it.
 func (f *facts) trialOf(g gpu) (trial, bool) {
-	if f.probe != nil {
-		for _, t := range f.probe.trials {
-			if t.address == g.Address || t.address == "" && len(f.gpus) <= len(f.probe.trials) {
-				return t, true
-			}
+	if f.probe == nil {
+		return trial{}, false
+	}
+	// A device with no address could be any GPU, provided that there are enough devices to go round.
+	enoughDevices := len(f.probe.trials) >= len(f.gpus)
+	for _, t := range f.probe.trials {
+		couldBe := t.address == "" && enoughDevices
+		if t.address == g.Address || couldBe {
+			return t, true
 		}
 	}
 	return trial{}, false
 }
 
-// driverBuild returns the build number in the file name of Intel's driver, or 0.
-func (l libraries) driverBuild() int {
-	if !l.driver.found() || !strings.HasPrefix(path.Base(l.driver[0].Name), intelDriver) {
-		return 0
-	}
-	// A build from source may carry any small number.
-	if v := fileVersion(l.driver[0].Path); len(v) >= 3 && v[2] > 10000 {
-		return v[2]
-	}
-	return 0
+// isListed reports whether the driver listed a GPU in the live run.
+func (f *facts) isListed(g gpu) bool {
+	_, listed := f.trialOf(g)
+	return listed
 }
 
-type version []int
-
-var dottedNumbers = regexp.MustCompile(`^\d+(\.\d+)*`)
-
-// parseVersion reads the numbers that s starts with: 6.8.5 from "6.8.5-arch1".
-func parseVersion(s string) version {
-	var v version
-	for part := range strings.SplitSeq(dottedNumbers.FindString(s), ".") {
-		if n, err := strconv.Atoi(part); err == nil {
-			v = append(v, n)
+// gpuOf returns the GPU on the bus that a trial ran on, if that is certain.
+func (f *facts) gpuOf(t trial) (gpu, bool) {
+	onlyOne := len(f.gpus) == 1 && len(f.probe.trials) == 1
+	for _, g := range f.gpus {
+		mustBe := t.address == "" && onlyOne
+		if t.address == g.Address || mustBe {
+			return g, true
 		}
 	}
-	return v
+	return gpu{}, false
 }
-
-func fileVersion(file string) version {
-	_, suffix, _ := strings.Cut(path.Base(file), ".so.")
-	return parseVersion(suffix)
-}
-
-// before and atLeast are both false for an unknown version.
-func (v version) before(limit string) bool {
-	return len(v) > 1 && slices.Compare(v, parseVersion(limit)) < 0
-}
-
-func (v version) atLeast(limit string) bool { return len(v) > 1 && !v.before(limit) }

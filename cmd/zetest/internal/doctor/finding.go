@@ -52,70 +52,88 @@ const (
 	nothingToJudge      report.Code = "nothing-to-judge"
 )
 
-// Severity starts a finding, as in Warn.finding(code, ...).
-type Severity report.Severity
-
-// The severities.
-const (
-	Error = Severity(report.SeverityError)
-	Warn  = Severity(report.SeverityWarn)
-	Info  = Severity(report.SeverityInfo)
-)
-
-// Finding is a [report.Finding] while the rules still work on it. It may yet name the user.
-type Finding struct {
-	Code     report.Code
-	Severity Severity
-	Message  string
-	Evidence []string
-	Fix      string
+// finding is a [report.Finding] while the rules still work on it. It may yet name the user.
+type finding struct {
+	code     report.Code
+	severity report.Severity
+	message  string
+	evidence []string
+	remedy   string
 
 	// suspectIn lists the failures of a live run that this finding would explain.
 	suspectIn []report.Code
-	// rebootAdvice is set for a sick GPU. It holds whatever turns out to be the cause.
-	rebootAdvice string
+	// ailment is set for a sick GPU. Its advice on rebooting holds whatever turns out to be the cause.
+	ailment *report.Ailment
 }
 
-func (s Severity) finding(code report.Code, format string, args ...any) *Finding {
-	return &Finding{Code: code, Severity: s, Message: fmt.Sprintf(format, args...)}
+func newFinding(severity report.Severity, code report.Code, format string, args ...any) *finding {
+	return &finding{code: code, severity: severity, message: fmt.Sprintf(format, args...)}
+}
+
+func errorf(code report.Code, format string, args ...any) *finding {
+	return newFinding(report.SeverityError, code, format, args...)
+}
+
+func warnf(code report.Code, format string, args ...any) *finding {
+	return newFinding(report.SeverityWarn, code, format, args...)
+}
+
+func infof(code report.Code, format string, args ...any) *finding {
+	return newFinding(report.SeverityInfo, code, format, args...)
 }
 
 // seen adds evidence, leaving out empty lines.
-func (f *Finding) seen(evidence ...string) *Finding {
+func (f *finding) seen(evidence ...string) *finding {
 	for line := range strings.Lines(strings.Join(evidence, "\n")) {
-		if line = strings.TrimSpace(line); line != "" {
-			f.Evidence = append(f.Evidence, line)
+		if trimmed := strings.TrimSpace(line); trimmed != "" {
+			f.evidence = append(f.evidence, trimmed)
 		}
 	}
 	return f
 }
 
-func (f *Finding) fix(lines ...string) *Finding {
-	f.Fix = strings.Join(lines, "\n")
+// fix sets the remedy, which is for pasting into a shell: a line that is not a command must be a comment.
+func (f *finding) fix(lines ...string) *finding {
+	f.remedy = strings.Join(lines, "\n")
 	return f
 }
 
-func (f *Finding) explains(failures ...report.Code) *Finding {
+// explains makes the finding a suspect, which becomes the cause if a live run fails in one of these ways.
+func (f *finding) explains(failures ...report.Code) *finding {
 	f.suspectIn = failures
 	return f
 }
 
-// findings is a list that rules add to; nil stands for nothing to say.
-type findings []*Finding
+// takeBlame makes the finding the cause of a live failure, which becomes its evidence.
+func (f *finding) takeBlame(failure *finding) {
+	f.severity = report.SeverityError
+	f.seen(failure.message)
+	f.seen(failure.evidence...)
+	if gravity(failure.ailment) > gravity(f.ailment) {
+		f.ailment = failure.ailment
+	}
+}
 
-func (list *findings) add(more ...*Finding) {
+// findings is a list that rules add to.
+type findings []*finding
+
+// add leaves out repeats, and nil, which is how a rule says nothing.
+func (list *findings) add(more ...*finding) {
 	for _, f := range more {
-		if f != nil && !slices.ContainsFunc(*list, func(old *Finding) bool { return old.Message == f.Message }) {
+		isRepeat := func(old *finding) bool { return old.message == f.message }
+		if f != nil && !slices.ContainsFunc(*list, isRepeat) {
 			*list = append(*list, f)
 		}
 	}
 }
 
-func (list findings) firstError() *Finding {
+func (list findings) firstError() *finding {
 	for _, f := range list {
-		if f.Severity == Error {
+		if f.severity == report.SeverityError {
 			return f
 		}
 	}
 	return nil
 }
+
+func (list findings) hasError() bool { return list.firstError() != nil }

@@ -28,32 +28,48 @@ func identify(tree rootfs.Tree, library ldso.Library) string {
 	const idDigits = 8
 	var marks []string
 	if owner := debianOwner(tree, library.Path); owner != "" {
-		marks = append(marks, strings.TrimSpace(owner+" "+debianVersion(tree, owner)))
+		packageVersion := debianVersion(tree.Text("/var/lib/dpkg/status"), owner)
+		marks = append(marks, strings.TrimSpace(owner+" "+packageVersion))
 	}
 	if id := ldso.BuildID(tree, library); id != "" {
 		marks = append(marks, "build ID "+id[:min(len(id), idDigits)])
 	}
+	fileName := path.Base(library.Path)
 	if len(marks) == 0 {
-		return path.Base(library.Path)
+		return fileName
 	}
-	return path.Base(library.Path) + " (" + strings.Join(marks, ", ") + ")"
+	return fileName + " (" + strings.Join(marks, ", ") + ")"
 }
 
 // debianOwner names the package of IGC or gmmlib that installed a file, or gives "".
 func debianOwner(tree rootfs.Tree, file string) string {
-	for _, list := range tree.Match("/var/lib/dpkg/info/*ig[cd]*.list") {
-		if slices.Contains(strings.Split(tree.Text(list), "\n"), file) {
-			name, _, _ := strings.Cut(strings.TrimSuffix(path.Base(list), ".list"), ":")
+	// Each package has a list of its files, and to read all of those would be slow.
+	for _, list := range tree.Match("/var/lib/dpkg/info/*igc*.list", "/var/lib/dpkg/info/*gmm*.list") {
+		files := strings.Split(tree.Text(list), "\n")
+		if slices.Contains(files, file) {
+			withArchitecture := strings.TrimSuffix(path.Base(list), ".list")
+			name, _, _ := strings.Cut(withArchitecture, ":")
 			return name
 		}
 	}
 	return ""
 }
 
-func debianVersion(tree rootfs.Tree, name string) string {
-	_, rest, _ := strings.Cut("\n"+tree.Text("/var/lib/dpkg/status"), "\nPackage: "+name+"\n")
-	entry, _, _ := strings.Cut(rest, "\n\n")
-	_, rest, _ = strings.Cut(entry, "\nVersion: ")
-	version, _, _ := strings.Cut(rest, "\n")
-	return version
+// debianVersion finds the version of a package in the text of dpkg's status file, or gives "".
+func debianVersion(status, name string) string {
+	for entry := range strings.SplitSeq(status, "\n\n") {
+		if debianField(entry, "Package") == name {
+			return debianField(entry, "Version")
+		}
+	}
+	return ""
+}
+
+func debianField(entry, field string) string {
+	for line := range strings.Lines(entry) {
+		if value, ok := strings.CutPrefix(line, field+":"); ok {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
 }

@@ -19,36 +19,35 @@ func inventory(f *facts) []report.Layer {
 
 const notKnown = "unknown"
 
+// systemLayers are those below the libraries.
 func systemLayers(f *facts) []report.Layer {
 	system := cmp.Or(f.distro.pretty, "unknown distribution") + ", Linux " + cmp.Or(f.kernel, notKnown)
 	if f.container {
 		system += ", in a container"
 	}
 	layers := []report.Layer{{Name: "system", Detail: system}}
-	switch {
-	case !f.hardware:
-		return layers
-	case f.wsl != nil:
-		return append(layers, report.Layer{Name: "gpu", Detail: "through WSL"}, report.Layer{Name: "node", Detail: f.describe(f.wsl.dxg)})
-	case len(f.gpus) == 0 && f.busError != nil:
-		return append(layers, report.Layer{Name: "gpu", Detail: notKnown})
-	case len(f.gpus) == 0:
-		return append(layers, report.Layer{Name: "gpu", Detail: "none from Intel"})
+	if f.hardware {
+		layers = append(layers, hardwareLayers(f)...)
 	}
+	return layers
+}
+
+func hardwareLayers(f *facts) []report.Layer {
+	switch {
+	case f.wsl != nil:
+		return []report.Layer{
+			{Name: "gpu", Detail: "through WSL"},
+			{Name: "node", Detail: f.describeNode(f.wsl.dxg)},
+		}
+	case len(f.gpus) == 0 && f.busError != nil:
+		return []report.Layer{{Name: "gpu", Detail: notKnown}}
+	case len(f.gpus) == 0:
+		return []report.Layer{{Name: "gpu", Detail: "none from Intel"}}
+	}
+
+	var layers []report.Layer
 	for _, g := range f.gpus {
-		layers = append(layers, report.Layer{Name: "gpu", Detail: g.String()}, report.Layer{Name: "kernel driver", Detail: cmp.Or(g.KernelDriver, "none")})
-		if g.Family.GuC != "" && f.simulated == nil {
-			state := map[presence]string{unread: notKnown, absent: "missing", present: "installed"}[g.firmware]
-			layers = append(layers, report.Layer{Name: "firmware", Detail: g.Family.GuC + "*: " + state})
-		}
-		if g.Family.Discrete {
-			size := notKnown
-			if g.BAR > 0 {
-				size = humanize.IBytes(g.BAR)
-			}
-			layers = append(layers, report.Layer{Name: "BAR", Detail: size})
-		}
-		layers = append(layers, report.Layer{Name: "node", Detail: f.describe(g.node)})
+		layers = append(layers, gpuLayers(f, g)...)
 	}
 	if f.simulated != nil {
 		return layers
@@ -60,7 +59,28 @@ func systemLayers(f *facts) []report.Layer {
 	return append(layers, report.Layer{Name: "kernel log", Detail: log})
 }
 
-func (f *facts) describe(n node) string {
+var firmwareStates = map[presence]string{unread: notKnown, absent: "missing", present: "installed"}
+
+func gpuLayers(f *facts, g gpu) []report.Layer {
+	layers := []report.Layer{
+		{Name: "gpu", Detail: g.String()},
+		{Name: "kernel driver", Detail: cmp.Or(g.KernelDriver, "none")},
+	}
+	if g.Family.GuC != "" && f.simulated == nil {
+		firmware := g.Family.GuC + "*: " + firmwareStates[g.firmware]
+		layers = append(layers, report.Layer{Name: "firmware", Detail: firmware})
+	}
+	if g.Family.Discrete {
+		size := notKnown
+		if g.BAR > 0 {
+			size = humanize.IBytes(g.BAR)
+		}
+		layers = append(layers, report.Layer{Name: "BAR", Detail: size})
+	}
+	return append(layers, report.Layer{Name: "node", Detail: f.describeNode(g.node)})
+}
+
+func (f *facts) describeNode(n node) string {
 	switch {
 	case n.presence == unread:
 		return notKnown
@@ -79,47 +99,59 @@ func libraryLayers(f *facts) []report.Layer {
 	var layers []report.Layer
 	add := func(name string, library ldso.Library) {
 		detail := cmp.Or(library.Path, library.Name+": missing")
-		if library.Path == "" && (!l.readable || !l.whole && library.NeededBy != "") {
+		mayBeLeftOut := !l.whole && library.NeededBy != ""
+		if library.Path == "" && (!l.readable || mayBeLeftOut) {
 			detail = notKnown
 		}
 		layers = append(layers, report.Layer{Name: name, Detail: detail})
 	}
+	addDependency := func(name, prefix string) {
+		for _, library := range l.all() {
+			if strings.HasPrefix(library.Name, prefix) {
+				add(name, library)
+				return
+			}
+		}
+	}
+
 	add("loader", l.loader[0])
 	add("driver", l.driver[0])
 	if len(l.compiler) > 0 {
 		add("compiler", l.compiler[0])
 	}
-	all := l.all()
-	for _, wanted := range []report.Layer{{Name: "gmmlib", Detail: "libigdgmm.so"}, {Name: "C++ library", Detail: "libstdc++.so"}} {
-		if i := slices.IndexFunc(all, func(library ldso.Library) bool { return strings.HasPrefix(library.Name, wanted.Detail) }); i >= 0 {
-			add(wanted.Name, all[i])
-		}
-	}
+	addDependency("gmmlib", "libigdgmm.so")
+	addDependency("C++ library", "libstdc++.so")
 	return layers
 }
 
+// liveLayers has a line for each device of a run, or one that says why there was none.
 func liveLayers(p *probe) []report.Layer {
 	if p == nil {
 		return nil
 	}
+	name := "run on " + string(p.target)
 	if !p.listed() {
 		reason, _, _ := strings.Cut(p.failure, "\n")
-		return []report.Layer{{Name: "run on " + p.target, Detail: reason}}
+		return []report.Layer{{Name: name, Detail: reason}}
 	}
 	var layers []report.Layer
 	for _, t := range p.trials {
-		outcome := "module built, kernel submitted, nothing executed"
-		switch {
-		case t.queryFailure != "":
-			outcome = "listed, but not described"
-		case t.buildFailure != "":
-			outcome = "module not built"
-		case t.runFailure != "":
-			outcome = "module built, work failed"
-		case t.executed:
-			outcome = "module built, kernel verified"
-		}
-		layers = append(layers, report.Layer{Name: "run on " + p.target, Detail: t.device + ": " + outcome})
+		layers = append(layers, report.Layer{Name: name, Detail: t.device + ": " + t.outcome()})
 	}
 	return layers
+}
+
+// outcome says how far the trial got.
+func (t trial) outcome() string {
+	switch {
+	case t.queryFailure != "":
+		return "listed, but not described"
+	case t.buildFailure != "":
+		return "module not built"
+	case t.runFailure != "":
+		return "module built, work failed"
+	case t.executed:
+		return "module built, kernel verified"
+	}
+	return "module built, kernel submitted, nothing executed"
 }

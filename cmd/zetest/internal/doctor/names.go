@@ -12,13 +12,15 @@ import (
 
 // names are what a report must not give away, since it is meant to be published.
 type names struct {
-	home, user string
-	hosts      []string
+	home  string
+	user  string
+	hosts []string // in full, and without the domain
 }
 
 func gatherNames(tree rootfs.Tree, env map[string]string) names {
 	n := names{user: cmp.Or(env["USER"], env["LOGNAME"])}
-	if home := path.Clean(env["HOME"]); len(home) > 1 {
+	home := path.Clean(env["HOME"])
+	if len(home) > 1 { // neither "/" nor the "." that an empty one becomes
 		n.home = home
 		n.user = cmp.Or(n.user, path.Base(home))
 	}
@@ -45,15 +47,18 @@ func replaceWord(s, word, with string) string {
 	}
 	with = "${1}" + strings.ReplaceAll(with, "$", "$$") + "${2}"
 	// A match uses up the separator that a next one would start with.
-	return pattern.ReplaceAllString(pattern.ReplaceAllString(s, with), with)
+	once := pattern.ReplaceAllString(s, with)
+	return pattern.ReplaceAllString(once, with)
 }
 
 // stackWord matches names so common here that they give nothing away, and
 // that hiding would garble every path and message.
 var stackWord = regexp.MustCompile(`^(intel|gpu|arc|xe|linux|lib|usr|dev|render|driver|kernel|user|host|home|zetest)$`)
 
+// replace puts the given texts in place of the names, and hides other users' home folders too.
 func (n names) replace(s, home, user, host string) string {
-	s = anyHome.ReplaceAllString(replaceWord(s, n.home, home), "/home/USER")
+	s = replaceWord(s, n.home, home)
+	s = anyHome.ReplaceAllString(s, "/home/USER")
 	if !stackWord.MatchString(n.user) {
 		s = replaceWord(s, n.user, user)
 	}
@@ -71,7 +76,8 @@ func (n names) hide(s string) string { return n.replace(s, "~", "USER", "HOST") 
 // quote makes s one shell word, in which the shell puts the names back.
 func (n names) quote(s string) string {
 	quoted := output.Command(s)
-	if quoted == s && n.hide(s) != s {
+	holdsName := n.hide(s) != s
+	if quoted == s && holdsName { // the replacements below close a quote, and open it again
 		quoted = "'" + s + "'"
 	}
 	return n.replace(quoted, `'"$HOME"'`, `'"$USER"'`, `'"$(uname -n)"'`)

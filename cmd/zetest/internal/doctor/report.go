@@ -30,15 +30,18 @@ func diagnose(f *facts, target report.Target) *report.Diagnosis {
 }
 
 // publish hides the names in a finding. Its fix has them as shell variables already.
-func (n names) publish(found *Finding) report.Finding {
+func (n names) publish(found *finding) report.Finding {
 	public := report.Finding{
-		Code:     found.Code,
-		Severity: report.Severity(found.Severity),
-		Message:  n.hide(found.Message),
+		Code:     found.code,
+		Severity: found.severity,
+		Message:  n.hide(found.message),
 		Evidence: []string{},
-		Fix:      found.Fix,
+		Fix:      found.remedy,
 	}
-	for _, line := range found.Evidence {
+	if found.ailment != nil {
+		public.Fix = "# " + found.ailment.Advice() + "\n" + found.remedy
+	}
+	for _, line := range found.evidence {
 		public.Evidence = append(public.Evidence, n.hide(line))
 	}
 	return public
@@ -50,6 +53,7 @@ var recordedVariables = []string{
 	"ZETEST_SIM_GPUS", "ZETEST_SIM_FAULT",
 }
 
+// host describes the machine, for the header of any report.
 func (f *facts) host() report.Host {
 	host := report.Host{Distribution: f.distro.pretty, Kernel: f.kernel, Environment: map[string]string{}}
 	if f.live {
@@ -64,10 +68,11 @@ func (f *facts) host() report.Host {
 	return host
 }
 
+// verdict says in a sentence or two what the findings come to, and claims no more than was tried.
 func verdict(f *facts, all findings) string {
 	switch {
-	case all.firstError() != nil:
-		return "The stack does not work: " + string(all.firstError().Code) + "."
+	case all.hasError():
+		return "The stack does not work: " + string(all.firstError().code) + "."
 	case !f.live:
 		return "The files show no error. Nothing was run, so whether the stack works is unknown."
 	case f.probe == nil:

@@ -4,61 +4,91 @@ import (
 	"fmt"
 
 	"zetest/cmd/zetest/internal/family"
+	"zetest/cmd/zetest/internal/report"
 )
 
 // driverRelease holds the GPU's generation against the installed driver.
-func driverRelease(f *facts, g gpu) *Finding {
+func driverRelease(f *facts, g gpu) *finding {
 	l := f.libraries
 	build := l.driverBuild()
 	installed := fmt.Sprintf("the installed driver is build %d", build)
-	legacy := g.Family.Support == family.Legacy
+	isLegacy := g.Family.Support == family.Legacy
+	dropsLegacy := build >= family.LegacySplit.Build
 	switch {
-	case legacy && l.hasLegacy && (l.legacy || build >= family.LegacySplit.Build):
-		const firstToLoadLegacy = "1.17.28"
-		if l.loader.found() && fileVersion(l.loader[0].Path).before(firstToLoadLegacy) && f.env[altDrivers] == "" {
-			return Error.finding(loaderTooOld, "%s needs the legacy1 driver, which loaders before %s do not look for", g, firstToLoadLegacy).
-				seen("loader: "+l.loader[0].Path).fix("# Upgrade the loader, or name the driver:", "export "+altDrivers+"="+legacyDriverName)
-		}
-	case legacy && build >= family.LegacySplit.Build:
-		return Error.finding(legacyDriverNeeded, "%s needs the legacy1 driver, as releases from %s on leave it out", g, family.LegacySplit.Name).
-			seen(installed).fix(f.distro.installLegacyDriver())
+	case isLegacy && l.hasLegacy && (l.legacy || dropsLegacy):
+		return loaderIgnoresLegacy(f, g)
+	case isLegacy && dropsLegacy:
+		const message = "%s needs the legacy1 driver, as releases from %s on leave it out"
+		return errorf(legacyDriverNeeded, message, g, family.LegacySplit.Name).
+			seen(installed).
+			fix(f.distro.installLegacyDriver())
 	case build > 0 && build < g.Since.Build:
-		return Error.finding(driverTooOld, "%s needs driver release %s (build %d) or later", g, g.Since.Name, g.Since.Build).
-			seen(installed).fix(newerDriver(f)...)
+		return errorf(driverTooOld, "%s needs driver release %s (build %d) or later", g, g.Since.Name, g.Since.Build).
+			seen(installed).
+			fix(newerDriver(f)...)
 	case build == 0 && l.driver.found() && !f.live:
-		return Info.finding(unknown, "the driver's release is unknown, as its file name does not tell")
+		return infof(unknown, "the driver's release is unknown, as its file name does not tell")
 	}
 	return nil
 }
 
+// loaderIgnoresLegacy finds a loader that would not load the installed legacy1 driver.
+func loaderIgnoresLegacy(f *facts, g gpu) *finding {
+	const firstToLoadLegacy = "1.17.28"
+	loader := f.libraries.loader[0]
+	driversAreNamed := f.env[altDrivers] != ""
+	if driversAreNamed || !fileVersion(loader.Path).before(firstToLoadLegacy) {
+		return nil
+	}
+	const message = "%s needs the legacy1 driver, which loaders before %s do not look for"
+	return errorf(loaderTooOld, message, g, firstToLoadLegacy).
+		seen("loader: "+loader.Path).
+		fix("# Upgrade the loader, or name the driver:", "export "+altDrivers+"="+legacyDriverName)
+}
+
+// newerDriver is the fix for a driver that is too old.
 func newerDriver(f *facts) []string {
 	return []string{f.distro.upgrade(), "# If the distribution has none that new: " + releases}
 }
 
-// The two rules below are hints, as distributions backport the cures.
-
-func hiddenByKernel(f *facts, g gpu) *Finding {
-	const fixed, patched = 28717, 27642 // in release 24.09, and in later updates of 23.43
+// hiddenByKernel suspects an old driver of not listing the GPU on a new kernel.
+// It is only a hint, as distributions backport the cure.
+func hiddenByKernel(f *facts, g gpu) *finding {
+	const (
+		fixedBuild   = 28717 // release 24.09
+		patchedBuild = 27642 // release 23.43, whose later updates have the fix too
+	)
 	build := f.libraries.driverBuild()
-	if g.KernelDriver != "i915" || !parseVersion(f.kernel).atLeast("6.8") || build == 0 || build >= fixed || f.env["OverrideGpuAddressSpace"] != "" {
+	oldDriver := build > 0 && build < fixedBuild
+	newKernel := g.KernelDriver == i915 && parseVersion(f.kernel).atLeast("6.8")
+	hasStopgap := f.env["OverrideGpuAddressSpace"] != ""
+	if !oldDriver || !newKernel || hasStopgap {
 		return nil
 	}
-	severity := Warn
-	if build == patched {
-		severity = Info
+
+	severity := report.SeverityWarn
+	if build == patchedBuild {
+		severity = report.SeverityInfo
 	}
-	return severity.finding(knownBadPair, "Linux 6.8 and later can hide the GPU from driver releases before 24.09").
+	const (
+		message = "Linux 6.8 and later can hide the GPU from driver releases before 24.09"
+		stopgap = "# As a stopgap: export NEOReadDebugKeys=1 OverrideGpuAddressSpace=48"
+	)
+	return newFinding(severity, knownBadPair, message).
 		seen(fmt.Sprintf("Linux %s, driver build %d", f.kernel, build)).
-		fix(append(newerDriver(f), "# As a stopgap: export NEOReadDebugKeys=1 OverrideGpuAddressSpace=48")...).
+		fix(append(newerDriver(f), stopgap)...).
 		explains(initFailed, gpuNotListed)
 }
 
-func hangingKernel(f *facts, g gpu) *Finding {
-	v := parseVersion(f.kernel)
-	affected := v.atLeast("6.6.26") && v.before("6.6.33") || v.atLeast("6.8.5") && v.before("6.9.4")
-	if !affected || g.Family.Name != "Alchemist" || g.KernelDriver != "i915" {
+// hangingKernel suspects the releases of Linux that hang compute work on Alchemist.
+// It is only a hint, as distributions backport the cure.
+func hangingKernel(f *facts, g gpu) *finding {
+	kernel := parseVersion(f.kernel)
+	affected := kernel.between("6.6.26", "6.6.33") || kernel.between("6.8.5", "6.9.4")
+	if !affected || g.Family.Name != "Alchemist" || g.KernelDriver != i915 {
 		return nil
 	}
-	return Warn.finding(knownBadPair, "Linux %s can hang compute work on Alchemist", f.kernel).
-		fix("# Move to 6.6.33, or to 6.9.4 or later.", f.distro.upgradeKernel()).explains(executionFailed)
+	return warnf(knownBadPair, "Linux %s can hang compute work on Alchemist", f.kernel).
+		fix("# Move to 6.6.33, or to 6.9.4 or later.", f.distro.upgradeKernel()).
+		explains(executionFailed)
 }

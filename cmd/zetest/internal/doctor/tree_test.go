@@ -26,10 +26,12 @@ ln -s usr/lib lib
 echo 6.12.9-amd64 > proc/sys/kernel/osrelease
 printf 'PRETTY_NAME="Debian GNU/Linux forky/sid"\nID=debian\n' > etc/os-release
 echo /usr/local/lib > etc/ld.so.conf
-touch usr/lib/firmware/i915/dg2_guc_70.bin usr/lib/firmware/i915/mtl_guc_70.bin.xz usr/lib/firmware/xe/bmg_guc_70.bin.zst
+touch usr/lib/firmware/i915/dg2_guc_70.bin usr/lib/firmware/i915/mtl_guc_70.bin.xz
+touch usr/lib/firmware/xe/bmg_guc_70.bin.zst
 library() {
 	file=$1 soname=$2 source=$3; shift 3
-	echo "$source" | cc -shared -fPIC -nostdlib -o "$file" -Wl,-soname,$soname,--no-as-needed -x c - -x none "$@"
+	echo "$source" | cc -shared -fPIC -nostdlib -o "$file" \
+		-Wl,-soname,$soname,--no-as-needed,--build-id=none -x c - -x none "$@"
 	test -e "${file%/*}/$soname" || ln -s "${file##*/}" "${file%/*}/$soname"
 }
 echo 'GLIBCXX_3.4 { old; };' > old.map
@@ -44,7 +46,9 @@ library $lib/libigc.so.2.40.14 libigc.so.2 '' $lib/libz.so.1
 library $lib/libze_intel_gpu.so.1.15.39122 libze_intel_gpu.so.1 \
 	'extern int new; int *use = &new; const char igc[] = "libigc.so.2";' $lib/libigdgmm.so.12 $lib/libstdc++.so.6
 library spare/libze_intel_gpu_legacy1.so.1 libze_intel_gpu_legacy1.so.1 'const char igc[] = "libigc.so.1";'
-library spare/libigc.so.1 libigc.so.1 ''
+library spare/libigc.so.1 libigc.so.1 '' -Wl,--build-id=0x0123456789abcdef
+library spare/ld-linux-x86-64.so.2 ld-linux-x86-64.so.2 ''
+echo 'int f;' | cc -c -x c - -o spare/object.o
 `
 
 const treeLibraries = "root/usr/lib/x86_64-linux-gnu"
@@ -57,7 +61,8 @@ const treeLibraries = "root/usr/lib/x86_64-linux-gnu"
 //	put FILE LINE...           write a file in the tree
 //	release BUILD              change the driver's version
 //	want ARG...                expect exactly the SEVERITY:CODE findings, and print the report;
-//	                           NAME=VALUE sets a variable, and see pretend for the rest
+//	                           NAME=VALUE sets a variable, --target=TARGET replaces gpu,
+//	                           and see pretend for the rest
 func TestTrees(t *testing.T) {
 	healthy := t.TempDir()
 	build := exec.Command("sh", "-c", healthyTree)
@@ -80,11 +85,12 @@ func TestTrees(t *testing.T) {
 			"gpu":     addGPU,
 			"bar":     setBAR,
 			"release": setRelease,
-			"want":    want,
+			"want":    wantFindings,
 		},
 	})
 }
 
+// put writes a file in the tree.
 func put(ts *testscript.TestScript, name string, lines ...string) {
 	name = ts.MkAbs("root/" + name)
 	ts.Check(os.MkdirAll(filepath.Dir(name), 0o755))
@@ -92,7 +98,10 @@ func put(ts *testscript.TestScript, name string, lines ...string) {
 }
 
 func addGPU(ts *testscript.TestScript, _ bool, args []string) {
-	address, id, driver, node := "0000:"+args[0], args[1], args[2], args[3]
+	address := "0000:" + args[0]
+	id := args[1]
+	driver := args[2]
+	node := args[3]
 	dir := "sys/devices/pci0000:00/" + address
 	put(ts, dir+"/vendor", "0x8086")
 	put(ts, dir+"/device", "0x"+id)
@@ -110,10 +119,17 @@ func addGPU(ts *testscript.TestScript, _ bool, args []string) {
 func setBAR(ts *testscript.TestScript, _ bool, args []string) {
 	mib, err := strconv.Atoi(args[1])
 	ts.Check(err)
-	const start, unused = 0x6000000000, "0x0000000000000000 0x0000000000000000 0x0000000000000000"
-	put(ts, "sys/devices/pci0000:00/0000:"+args[0]+"/resource", unused, unused, fmt.Sprintf("0x%016x 0x%016x 0x000000000014220c", start, start+mib<<20-1))
+	const (
+		start = 0x6000000000
+		flags = 0x14220c
+		line  = "0x%016x 0x%016x 0x%016x"
+	)
+	end := start + mib<<20 - 1
+	unused := fmt.Sprintf(line, 0, 0, 0)
+	put(ts, "sys/devices/pci0000:00/0000:"+args[0]+"/resource", unused, unused, fmt.Sprintf(line, start, end, flags))
 }
 
+// setRelease renames the driver, whose build number is read from its name.
 func setRelease(ts *testscript.TestScript, _ bool, args []string) {
 	link := ts.MkAbs(treeLibraries + "/" + driverName)
 	old, err := filepath.EvalSymlinks(link)
@@ -123,15 +139,26 @@ func setRelease(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.Symlink(driverName+".3."+args[0], link))
 }
 
-// pretend adds one outcome of a live run: init=FAILURE, pass=ADDRESS,
-// build=ADDRESS=FAILURE, run=ADDRESS=FAILURE or cure=VARIABLE.
-func pretend(f *facts, outcome string) {
+// pretend adds one outcome of a live run:
+//
+//	init=FAILURE                    no device is listed
+//	cure=VARIABLE                   the run passes without this variable
+//	pass=ADDRESS                    a device works; - stands for no address, here and below
+//	query=ADDRESS=FAILURE           it cannot be described
+//	build=ADDRESS=FAILURE           its module does not build
+//	run=ADDRESS=FAILURE             its work fails
+//	sick=ADDRESS=SYMPTOM[,PART...]  it has an ailment, before anything is built
+func pretend(ts *testscript.TestScript, f *facts, outcome string) {
 	if f.probe == nil {
-		f.probe, f.live = &probe{target: "gpu"}, true
+		f.probe = &probe{target: report.TargetGPU}
+		f.live = true
 	}
 	kind, value, _ := strings.Cut(outcome, "=")
 	address, failure, _ := strings.Cut(value, "=")
-	t := trial{device: "GPU " + address, address: "0000:" + address, executed: true, built: kind != "build"}
+	t := trial{device: "GPU"}
+	if address != "-" {
+		t.address = "0000:" + address
+	}
 	switch kind {
 	case "init":
 		f.probe.failure = value
@@ -139,42 +166,74 @@ func pretend(f *facts, outcome string) {
 	case "cure":
 		f.cure = []string{value}
 		return
+	case "query":
+		t.queryFailure = failure
 	case "build":
 		t.buildFailure = failure
-	case "run":
+	case "pass", "run":
+		t.built = true
+		t.executed = true
 		t.runFailure = failure
+	case "sick":
+		t.runFailure = "error: the check's own words"
+		t.ailment = parseAilment(failure)
+	default:
+		ts.Fatalf("cannot pretend %q", outcome)
 	}
 	f.probe.trials = append(f.probe.trials, t)
 }
 
-func want(ts *testscript.TestScript, _ bool, args []string) {
-	var environ, expected, got []string
-	isSetting := func(arg string) bool { return arg[0] >= 'A' && arg[0] <= 'Z' }
+// parseAilment reads SYMPTOM[,PART...].
+func parseAilment(text string) *report.Ailment {
+	words := strings.Split(text, ",")
+	ailment := &report.Ailment{Symptom: report.Symptom(words[0])}
+	for _, part := range words[1:] {
+		ailment.Parts = append(ailment.Parts, report.Part(part))
+	}
+	return ailment
+}
+
+func wantFindings(ts *testscript.TestScript, _ bool, args []string) {
+	target := report.TargetGPU
+	var environ, outcomes, want []string
 	for _, arg := range args {
-		if isSetting(arg) {
+		name, value, isPair := strings.Cut(arg, "=")
+		switch {
+		case !isPair:
+			want = append(want, arg)
+		case name == "--target":
+			target = report.Target(value)
+		case name == strings.ToLower(name):
+			outcomes = append(outcomes, arg)
+		default:
 			environ = append(environ, arg)
 		}
 	}
-	f := gather(rootfs.Tree(ts.MkAbs("root")), scope{hardware: true}, environ)
-	for _, arg := range slices.DeleteFunc(args, isSetting) {
-		if strings.Contains(arg, "=") {
-			pretend(f, arg)
-		} else {
-			expected = append(expected, arg)
-		}
+
+	f := gather(rootfs.Tree(ts.MkAbs("root")), treeScope(target), environ)
+	for _, outcome := range outcomes {
+		pretend(ts, f, outcome)
 	}
-	diagnosis := diagnose(f, "gpu")
+	diagnosis := diagnose(f, target)
 	ts.Check(render.Write(ts.Stdout(), diagnosis, render.Options{Format: render.Text}))
-	for _, finding := range diagnosis.Findings {
-		got = append(got, fmt.Sprintf("%s:%s", finding.Severity, finding.Code))
-		if finding.Severity != report.SeverityInfo && finding.Fix == "" {
-			ts.Fatalf("%s has no fix", finding.Code)
-		}
-		if out, err := exec.Command("sh", "-n", "-c", finding.Fix).CombinedOutput(); err != nil {
-			ts.Fatalf("the fix %q is not shell: %s", finding.Fix, out)
-		}
+	fmt.Fprintf(ts.Stdout(), "versions: %+v\n", diagnosis.Libraries)
+
+	var got []string
+	for _, found := range diagnosis.Findings {
+		got = append(got, fmt.Sprintf("%s:%s", found.Severity, found.Code))
+		checkFix(ts, found)
 	}
-	if !slices.Equal(got, expected) {
+	if !slices.Equal(got, want) {
 		ts.Fatalf("the findings are %v", got)
+	}
+}
+
+// checkFix wants a fix for all but information, and one that a shell can parse.
+func checkFix(ts *testscript.TestScript, found report.Finding) {
+	if found.Severity != report.SeverityInfo && found.Fix == "" {
+		ts.Fatalf("%s has no fix", found.Code)
+	}
+	if out, err := exec.Command("sh", "-n", "-c", found.Fix).CombinedOutput(); err != nil {
+		ts.Fatalf("the fix %q is not shell: %s", found.Fix, out)
 	}
 }

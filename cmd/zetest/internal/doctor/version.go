@@ -1,0 +1,43 @@
+package doctor
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// version is the numbers of a dotted version. With fewer than two of them, it counts as unknown.
+type version []int
+
+var dottedNumbers = regexp.MustCompile(`^\d+(\.\d+)*`)
+
+// parseVersion reads the numbers that s starts with: 6.8.5 from "6.8.5-arch1".
+func parseVersion(s string) version {
+	var v version
+	for part := range strings.SplitSeq(dottedNumbers.FindString(s), ".") {
+		if n, err := strconv.Atoi(part); err == nil {
+			v = append(v, n)
+		}
+	}
+	return v
+}
+
+// fileVersion reads the version in a library's file name: 1.8.0 from "libze_loader.so.1.8.0".
+func fileVersion(file string) version {
+	_, suffix, _ := strings.Cut(path.Base(file), ".so.")
+	return parseVersion(suffix)
+}
+
+func (v version) known() bool { return len(v) > 1 }
+
+// olderThan, and so each comparison below, is false for an unknown version.
+func (v version) olderThan(other version) bool { return v.known() && slices.Compare(v, other) < 0 }
+
+func (v version) before(limit string) bool { return v.olderThan(parseVersion(limit)) }
+
+func (v version) atLeast(limit string) bool { return v.known() && !v.before(limit) }
+
+// between includes first, and leaves out limit.
+func (v version) between(first, limit string) bool { return v.atLeast(first) && v.before(limit) }
