@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 
+#include "common/pending_jobs.h"
+
 namespace sim {
 
 // Buffer is the pages behind a GEM object.
@@ -26,8 +28,8 @@ class Buffer {
   // alias makes a range that the caller has mapped show this buffer's pages. It throws std::system_error.
   void alias(void *range, uint64_t size) const;
 
-  // How many submitted jobs name the buffer and have not ended.
-  std::atomic<int> pendingJobs{0};
+  // The submitted jobs that name the buffer, on any GPU that shares it.
+  PendingJobs pendingJobs;
 
  private:
   Buffer(void *data, uint64_t size) : data_(static_cast<uint8_t *>(data)), size_(size) {}

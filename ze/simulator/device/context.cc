@@ -36,7 +36,7 @@ bool Context::submit(Job job) {
   if (banned_ || device_.fault == Fault::kRefuse) return false;
   const std::lock_guard lock(mutex_);
   if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
-  for (const auto &buffer : job.buffers) buffer->pendingJobs++;
+  for (const auto &buffer : job.buffers) buffer->pendingJobs.add();
   jobs_.push_back(std::move(job));
   changed_.notify_all();
   return true;
@@ -55,9 +55,7 @@ void Context::serve() {
     lock.unlock();
 
     if (!banned_) run(job);
-    const std::lock_guard deviceLock(device_.mutex);
-    for (const auto &buffer : job.buffers) buffer->pendingJobs--;
-    device_.jobEnded.notify_all();
+    for (const auto &buffer : job.buffers) buffer->pendingJobs.remove();
   }
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
 
 #include "device/settings.h"
 #include "eu/execution_units.h"
@@ -18,10 +16,6 @@ struct Device {
   const Fault fault;
   ExecutionUnits units;
   std::atomic<uint64_t> usedMemory{0};
-
-  // jobEnded is notified, under the mutex, after a job has let go of its buffers.
-  std::mutex mutex;
-  std::condition_variable jobEnded;
 };
 
 }  // namespace sim

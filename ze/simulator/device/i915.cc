@@ -264,11 +264,9 @@ class I915File final : public DrmFile {
 
   void wait(drm_i915_gem_wait &request) {
     const std::shared_ptr<Buffer> buffer = buffers_.get(request.bo_handle);
-    const auto idle = [&] { return buffer->pendingJobs == 0; };
-    std::unique_lock lock(device_.mutex);
     if (request.timeout_ns < 0 || request.timeout_ns > kLongestTimeout.count()) {
-      device_.jobEnded.wait(lock, idle);
-    } else if (!device_.jobEnded.wait_for(lock, std::chrono::nanoseconds(request.timeout_ns), idle)) {
+      buffer->pendingJobs.awaitNone();
+    } else if (!buffer->pendingJobs.awaitNoneFor(std::chrono::nanoseconds(request.timeout_ns))) {
       refuse(ETIME);
     }
   }

@@ -12,6 +12,7 @@
 #include <climits>
 #include <cstring>
 #include <fstream>
+#include <thread>
 #include <vector>
 
 #include "device/xe_abi.h"
@@ -238,6 +239,28 @@ TEST(deviceSharesABufferWithAnother) {
   EXPECT(call(first.fd, DRM_IOCTL_GEM_CLOSE, close) == ENOENT);
   first.page[kOut] = 5;
   EXPECT(observe(shared) == 5);
+}
+
+// A driver shares host memory among all its GPUs, and may wait for it on any of them.
+TEST(deviceWakesAWaiterOnAnother) {
+  simulate("dg2", "2", "hang");
+  const I915 first;
+  I915 second("/dev/dri/renderD129");
+  drm_prime_handle prime{first.buffer, 0, -1};
+  EXPECT(call(first.fd, DRM_IOCTL_PRIME_HANDLE_TO_FD, prime) == 0);
+  EXPECT(call(second.fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, prime) == 0);
+  second.buffer = prime.handle;
+  EXPECT(first.submit(fillOneDword()) == 0 && second.wait(kBriefly) == ETIME);
+
+  constexpr unsigned kPatienceSeconds = 20;
+  alarm(kPatienceSeconds);
+  std::thread endsTheJob([&] {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(kBriefly));
+    drm_i915_gem_context_destroy destroy{first.context, 0};
+    EXPECT(call(first.fd, DRM_IOCTL_I915_GEM_CONTEXT_DESTROY, destroy) == 0);
+  });
+  EXPECT(second.wait() == 0);
+  endsTheJob.join();
 }
 
 // The rest hold for both kernel drivers.
