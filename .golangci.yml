@@ -6,6 +6,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -16,6 +17,9 @@ linters:
     gocritic:
       # It fires on the code that cgo generates.
       disabled-checks: [dupSubExpr]
+    lll:
+      line-length: 120
+      tab-width: 4
   exclusions:
     presets: [comments, std-error-handling]
 formatters:

@@ -141,7 +141,8 @@ func TestDeadReadBackIsNotBlamedOnGuardBytes(t *testing.T) {
 	t.Parallel()
 	for fault, want := range map[string]string{"drop-read-back": "bring nothing back", "flip-bit": "change the data"} {
 		run := runJSON(t, injecting(fault, openCLDriver),
-			"run", "call/kernel", "memory/copy/device-to-host/compute-engine", "--target", "cpu", "--driver", faultDriver)
+			"run", "call/kernel", "memory/copy/device-to-host/compute-engine",
+			"--target", "cpu", "--driver", faultDriver)
 		run.expect(t, 1, report.Fail, report.Fail)
 		for _, result := range run.Results {
 			if strings.Contains(result.Detail, "guard") || !strings.Contains(result.Detail, want) {
@@ -153,7 +154,8 @@ func TestDeadReadBackIsNotBlamedOnGuardBytes(t *testing.T) {
 
 func TestOverwrittenGuardBytesAreStillNamed(t *testing.T) {
 	t.Parallel()
-	run := runJSON(t, injecting("overrun", openCLDriver), "run", "call/kernel", "--target", "cpu", "--driver", faultDriver)
+	run := runJSON(t, injecting("overrun", openCLDriver),
+		"run", "call/kernel", "--target", "cpu", "--driver", faultDriver)
 	if detail := run.Results[0].Detail; !strings.HasPrefix(detail, "guard after device buffer") {
 		t.Errorf("got %s", detail)
 	}

@@ -38,8 +38,8 @@ func TestGPUsAreCheckedAtOnce(t *testing.T) {
 func BenchmarkFourGPUs(b *testing.B) {
 	seconds := func(gpus int, slowdown string) float64 {
 		env := injecting("slow", intelDriver, fmt.Sprint("ZETEST_SIM_GPUS=", gpus), "ZE_FAULT_SLOWDOWN="+slowdown)
-		run := runJSON(b, env, "run", "usm", "kernel/local-barrier", "workload/matrix-product", "--repeat", "3",
-			"--target", "sim:tgllp", "--driver", faultDriver)
+		run := runJSON(b, env,
+			"run", "kernel", "call", "--repeat", "3", "--target", "sim:tgllp", "--driver", faultDriver)
 		if run.code != 0 {
 			b.Fatalf("exit code %d: %+v", run.code, run.Results)
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -43,7 +44,7 @@ type background struct {
 // startRun starts a command line that will write a JSON report.
 func startRun(t *testing.T, env []string, commandLine ...string) *background {
 	b := &background{report: filepath.Join(t.TempDir(), "report.json")}
-	args := append(commandLine[1:], "--verbose", "--format", "json", "--output", b.report)
+	args := slices.Concat(commandLine[1:], []string{"--verbose", "--format", "json", "--output", b.report})
 	b.Cmd = exec.Command(commandLine[0], args...)
 	b.Env = append(os.Environ(), env...)
 	b.log = must(b.StderrPipe())

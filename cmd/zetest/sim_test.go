@@ -174,7 +174,8 @@ func TestExecRunsTheExamples(t *testing.T) {
 		t.Fatalf("%v\n%s", err, printed)
 	}
 	for _, gpu := range simGPUs {
-		cmd := exec.Command("zetest", "exec", "--target", "sim:"+gpu, "--", examples, "-test.v", "-test.run", "^Example")
+		cmd := exec.Command("zetest", "exec", "--target", "sim:"+gpu, "--",
+			examples, "-test.v", "-test.run", "^Example")
 		cmd.Dir = "../../ze"
 		if printed, err := cmd.CombinedOutput(); err != nil || bytes.Count(printed, []byte("--- PASS")) < 3 {
 			t.Errorf("%s: %v\n%s", gpu, err, printed)

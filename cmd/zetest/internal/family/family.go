@@ -62,6 +62,8 @@ const (
 type Model struct {
 	// Name follows "dry:" or "sim:".
 	Name string
+	// ID is the PCI device ID of a first GPU of the model.
+	ID uint16
 	// Product and Configuration select it in the no-hardware mode of Intel's driver.
 	Product, Configuration string
 	// SimulatedWith names the releases of Intel's driver that have run it on the simulator.

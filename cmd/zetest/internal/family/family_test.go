@@ -48,3 +48,11 @@ func TestAGenerationIsSimulatedIfAnyOfItsModelsIs(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelsIDIsOfItsOwnFamily(t *testing.T) {
+	for _, model := range Models() {
+		if found, _ := ByID(model.ID); found.Model != model {
+			t.Errorf("%04x of %s is listed under %s", model.ID, model.Name, found.Name)
+		}
+	}
+}

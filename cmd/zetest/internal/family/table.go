@@ -97,7 +97,7 @@ var table = []row{
 		Family: Family{
 			Name: "Skylake", Support: Legacy, Generation: Gen9,
 			Module: "i915", Kernel: "4.3",
-			Model: Model{Name: "skl", Product: "skl", Configuration: "1x3x8"},
+			Model: Model{Name: "skl", ID: 0x1912, Product: "skl", Configuration: "1x3x8"},
 		},
 		ip: ipRange{architecture: 9, firstRelease: 0, lastRelease: 0},
 		ids: ids{
@@ -140,7 +140,7 @@ var table = []row{
 		Family: Family{
 			Name: "Ice Lake", Support: Legacy, Generation: Gen11,
 			Module: "i915", Kernel: "5.2",
-			Model: Model{Name: "icllp", Product: "icllp", Configuration: "1x8x8"},
+			Model: Model{Name: "icllp", ID: 0x8a52, Product: "icllp", Configuration: "1x8x8"},
 		},
 		ip:        ipRange{architecture: 11, firstRelease: 0, lastRelease: 0},
 		unsoldIDs: []uint16{0xff05},
@@ -152,7 +152,10 @@ var table = []row{
 		Family: Family{
 			Name: "Tiger Lake", Support: Current, Generation: XeLP,
 			Module: "i915", Kernel: "5.7",
-			Model: Model{Name: "tgllp", Product: "tgllp", Configuration: "1x6x16", SimulatedWith: "22.43 and 26.27"},
+			Model: Model{
+				Name: "tgllp", ID: 0x9a49, Product: "tgllp", Configuration: "1x6x16",
+				SimulatedWith: "22.43 and 26.27",
+			},
 		},
 		ip:        ipRange{architecture: 12, firstRelease: 0, lastRelease: 0},
 		unsoldIDs: []uint16{0xff20},
@@ -174,7 +177,7 @@ var table = []row{
 		Family: Family{
 			Name: "DG1", Support: Current, Discrete: true, Generation: XeLP,
 			Module: "i915", Kernel: "6.17", GuC: "i915/dg1_guc_",
-			Model: Model{Name: "dg1", Product: "dg1", Configuration: "1x6x16"},
+			Model: Model{Name: "dg1", ID: 0x4905, Product: "dg1", Configuration: "1x6x16"},
 		},
 		ip: ipRange{architecture: 12, firstRelease: 10, lastRelease: 10},
 		ids: ids{
@@ -229,7 +232,10 @@ var table = []row{
 		Family: Family{
 			Name: "Alchemist", Support: Current, Discrete: true, Generation: XeHPG,
 			Module: "i915", Kernel: "6.2", GuC: "i915/dg2_guc_",
-			Model: Model{Name: "dg2", Product: "acm-g10", Configuration: "8x4x16", SimulatedWith: "22.43 and 26.27"},
+			Model: Model{
+				Name: "dg2", ID: 0x56a0, Product: "acm-g10", Configuration: "8x4x16",
+				SimulatedWith: "22.43 and 26.27",
+			},
 		},
 		ip:        ipRange{architecture: 12, firstRelease: 55, lastRelease: 57},
 		unsoldIDs: []uint16{0x4f80, 0x4f81, 0x4f82, 0x4f83, 0x4f84, 0x4f85, 0x4f86, 0x4f87, 0x4f88},
@@ -258,7 +264,10 @@ var table = []row{
 		Family: Family{
 			Name: "Data Center GPU Max", Support: Current, Discrete: true, Generation: XeHPC,
 			Module: "i915", GuC: "i915/pvc_guc_",
-			Model: Model{Name: "pvc", Product: "pvc", Configuration: "8x8x8", SimulatedWith: "26.27"},
+			Model: Model{
+				Name: "pvc", ID: 0x0bd5, Product: "pvc", Configuration: "8x8x8",
+				SimulatedWith: "26.27",
+			},
 		},
 		ip: ipRange{architecture: 12, firstRelease: 60, lastRelease: 61},
 		ids: ids{
@@ -274,7 +283,10 @@ var table = []row{
 		Family: Family{
 			Name: "Meteor Lake", Support: Current, Generation: XeLPG,
 			Module: "i915", Kernel: "6.7", GuC: "i915/mtl_guc_",
-			Model: Model{Name: "mtl", Product: "mtl", Configuration: "2x4x16", SimulatedWith: "26.27"},
+			Model: Model{
+				Name: "mtl", ID: 0x7d55, Product: "mtl", Configuration: "2x4x16",
+				SimulatedWith: "26.27",
+			},
 		},
 		ip: ipRange{architecture: 12, firstRelease: 70, lastRelease: 71},
 		ids: ids{
@@ -296,7 +308,10 @@ var table = []row{
 		Family: Family{
 			Name: "Lunar Lake", Support: Current, Generation: Xe2,
 			Module: "xe", Kernel: "6.12", GuC: "xe/lnl_guc_",
-			Model: Model{Name: "lnl", Product: "lnl", Configuration: "2x4x8", SimulatedWith: "26.27"},
+			Model: Model{
+				Name: "lnl", ID: 0x64a0, Product: "lnl", Configuration: "2x4x8",
+				SimulatedWith: "26.27",
+			},
 		},
 		ip: ipRange{architecture: 20, firstRelease: 4, lastRelease: 4},
 		ids: ids{
@@ -307,7 +322,10 @@ var table = []row{
 		Family: Family{
 			Name: "Battlemage", Support: Current, Discrete: true, Generation: Xe2,
 			Module: "xe", Kernel: "6.12", GuC: "xe/bmg_guc_",
-			Model: Model{Name: "bmg", Product: "bmg", Configuration: "5x4x8", SimulatedWith: "26.27"},
+			Model: Model{
+				Name: "bmg", ID: 0xe20b, Product: "bmg", Configuration: "5x4x8",
+				SimulatedWith: "26.27",
+			},
 		},
 		ip: ipRange{architecture: 20, firstRelease: 1, lastRelease: 2},
 		ids: ids{
@@ -322,7 +340,7 @@ var table = []row{
 		Family: Family{
 			Name: "Panther Lake", Support: Current, Generation: Xe3,
 			Module: "xe", Kernel: "6.17", GuC: "xe/ptl_guc_",
-			Model: Model{Name: "ptl", Product: "ptl", Configuration: "2x6x8"},
+			Model: Model{Name: "ptl", ID: 0xb080, Product: "ptl", Configuration: "2x6x8"},
 		},
 		ip: ipRange{architecture: 30, firstRelease: 0, lastRelease: 1},
 		ids: ids{

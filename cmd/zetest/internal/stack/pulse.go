@@ -26,9 +26,9 @@ var pulseWords = map[report.Part]string{
 }
 
 const (
-	pulseModule   kernels.Module = "latency"
-	pulseKernel                  = "count"
-	pulseElements                = 1024
+	pulseModule   = kernels.Module("latency")
+	pulseKernel   = "count"
+	pulseElements = 1024
 )
 
 // takePulse leaves what it makes to the context, which the worker closes at its end.

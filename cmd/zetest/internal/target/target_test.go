@@ -14,7 +14,8 @@ import (
 
 func TestParse(t *testing.T) {
 	for name, want := range map[string]report.Target{
-		"gpu": "gpu", " SIM:DG2 ": "sim:dg2", "dry:skl": "dry:skl", "sim:skl": "", "dry:": "", "cpu:dg2": "", "": "",
+		"gpu": "gpu", "SIM:DG2\r\n": "sim:dg2", "dry:skl": "dry:skl",
+		"sim:skl": "", "dry:": "", "cpu:dg2": "", "": "",
 	} {
 		if got, err := Parse(name); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %q, %v", name, got, err)

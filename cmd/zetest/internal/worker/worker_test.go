@@ -61,8 +61,8 @@ func TestMain(m *testing.M) {
 
 var ample = Within(time.Minute)
 
-func newClient(t *testing.T, setup Setup) *Client {
-	client := NewClient(setup)
+func newClient(t *testing.T) *Client {
+	client := NewClient(Setup{})
 	t.Cleanup(func() {
 		if err := client.Shutdown(); err != nil {
 			t.Error(err)
@@ -72,7 +72,7 @@ func newClient(t *testing.T, setup Setup) *Client {
 }
 
 func TestErrorsKeepTheTypesThatTheJobDeclares(t *testing.T) {
-	pid, err := actJob.Call(t.Context(), newClient(t, Setup{}), "fail", ample)
+	pid, err := actJob.Call(t.Context(), newClient(t), "fail", ample)
 	typed, found := errors.AsType[*coded](err)
 	if !found || typed.Code != 7 || !errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrClosed) {
 		t.Errorf("got %#v", err)
@@ -84,7 +84,7 @@ func TestErrorsKeepTheTypesThatTheJobDeclares(t *testing.T) {
 
 func TestAWorkerIsReplacedOnlyOnceItIsUnfit(t *testing.T) {
 	for what, wantNew := range map[string]bool{"": false, "fail": false, "spoil": true, "panic": true, "flood": true} {
-		client := newClient(t, Setup{})
+		client := newClient(t)
 		before, _ := actJob.Call(t.Context(), client, "", ample)
 		_, _ = actJob.Call(t.Context(), client, what, ample)
 		after, err := actJob.Call(t.Context(), client, "", ample)
@@ -95,7 +95,7 @@ func TestAWorkerIsReplacedOnlyOnceItIsUnfit(t *testing.T) {
 }
 
 func TestACrashHasItsSignalAndLastWords(t *testing.T) {
-	_, err := actJob.Call(t.Context(), newClient(t, Setup{}), "flood", ample)
+	_, err := actJob.Call(t.Context(), newClient(t), "flood", ample)
 	crash, crashed := errors.AsType[*Crash](err)
 	if !crashed || crash.Late() || crash.Signal != "SIGKILL" || !strings.HasSuffix(crash.LastWords, "noise\ngoodbye") {
 		t.Fatalf("got %v", err)
@@ -106,7 +106,7 @@ func TestACrashHasItsSignalAndLastWords(t *testing.T) {
 }
 
 func TestAPanicBlamesZetest(t *testing.T) {
-	_, err := actJob.Call(t.Context(), newClient(t, Setup{}), "panic", ample)
+	_, err := actJob.Call(t.Context(), newClient(t), "panic", ample)
 	if err == nil || !strings.HasPrefix(err.Error(), "a bug in zetest, not in the driver: oops") {
 		t.Errorf("got %v", err)
 	}
@@ -119,7 +119,7 @@ func TestEachStageHasItsOwnDeadline(t *testing.T) {
 		}
 		return time.Minute
 	}
-	_, err := actJob.Call(t.Context(), newClient(t, Setup{}), "hang", Watch{Allowance: allowance})
+	_, err := actJob.Call(t.Context(), newClient(t), "hang", Watch{Allowance: allowance})
 	if err == nil || err.Error() != "no answer within the deadline of 1ms while dawdling over nothing" {
 		t.Errorf("got %v", err)
 	}
@@ -134,7 +134,7 @@ func TestEventsArriveWhileTheJobRuns(t *testing.T) {
 		heard = event
 		cancel()
 	}
-	_, err := actJob.Call(ctx, newClient(t, Setup{}), "hang", watch)
+	_, err := actJob.Call(ctx, newClient(t), "hang", watch)
 	if !errors.Is(err, context.Canceled) || heard != (Event{Stage: dawdling, Subject: "nothing"}) {
 		t.Errorf("heard %v, and got %v", heard, err)
 	}
@@ -167,7 +167,7 @@ func TestAPinnedFileOutlivesItsName(t *testing.T) {
 	if err := errors.Join(err, os.Remove(path)); err != nil {
 		t.Fatal(err)
 	}
-	content, err := readJob.Call(t.Context(), newClient(t, Setup{}), pinned, ample)
+	content, err := readJob.Call(t.Context(), newClient(t), pinned, ample)
 	if string(content) != "old" {
 		t.Errorf("got %q, %v", content, err)
 	}
