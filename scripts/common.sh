@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Whatever does not come from apt goes here, and nowhere else.
 data=${XDG_DATA_HOME:-$HOME/.local/share}/zetest
-export PATH=$data/lint/bin:$PATH:/usr/local/go/bin
+export PATH=$data/lint/bin:$data/tools:$PATH:/usr/local/go/bin
 # conda-forge's Go comes with cgo switched off.
 [[ ! -d $data/go ]] || export PATH=$data/go/bin:$PATH CGO_ENABLED=1 CC=${CC:-cc} CXX=${CXX:-c++}
 [[ ! -d $data/headers ]] || export CPATH=${CPATH:+$CPATH:}$data/headers/usr/include
