@@ -97,6 +97,23 @@ func TestASickGPUIsBlamedOnce(t *testing.T) {
 	}
 }
 
+func TestBenchBlamesAHungCopyEngineOnce(t *testing.T) {
+	slow(t)
+	var failed, notRun []string
+	env := []string{"ZETEST_SIM_FAULT=hang-copy"}
+	for _, b := range benchJSON(t, env, "--target", "sim:dg2", "--timeout", "10s", "transfer", "latency").Results {
+		switch {
+		case b.Status.Broken():
+			failed = append(failed, b.Name)
+		case b.Status == report.NotRun:
+			notRun = append(notRun, b.Name)
+		}
+	}
+	if len(failed) != 1 || !slices.Contains(notRun, "latency/allocate/shared") {
+		t.Errorf("%v failed, and %v were not run", failed, notRun)
+	}
+}
+
 func TestBenchLooksAtTheOtherGPUsOnceOneIsSick(t *testing.T) {
 	t.Parallel()
 	got := map[string][]report.Status{}
@@ -164,7 +181,7 @@ func TestOverwrittenGuardBytesAreStillNamed(t *testing.T) {
 func TestADeviceThatCannotBeQueriedHidesNoOther(t *testing.T) {
 	t.Parallel()
 	run := runJSON(t, injecting("fail-query", openCLDriver, strict...),
-		"run", "call/kernel", "--target", "cpu", "--driver", faultDriver)
+		"run", "call/kernel", "--target", "cpu", "--driver", faultDriver, "--expect-fail", "stack/*")
 	run.expect(t, 1, report.Fail, report.Pass)
 	broken, sound := run.Results[0], run.Results[1]
 	if broken.Name != report.DeviceQuery || !strings.Contains(broken.Detail, "zeDeviceGetMemoryProperties") {

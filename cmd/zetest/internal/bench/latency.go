@@ -72,7 +72,10 @@ func latencyBenchmarks() []Benchmark {
 			Summary: "the same for shared memory",
 			Unit:    report.Microseconds,
 			needs:   []check.Need{check.SharedMemory},
-			run:     func(b *B) { allocationCost(b, ze.AllocShared[uint32]) },
+			run: func(b *B) {
+				b.Uses(report.SharedMemory)
+				allocationCost(b, ze.AllocShared[uint32])
+			},
 		},
 	}
 }

@@ -121,7 +121,7 @@ func allocate[E ze.Element](t *T, kind Kind, align, n int) allocation[E] {
 		Try(b.View(func(values []E) { _ = unix.Madvise(bytesOf(values), unix.MADV_POPULATE_WRITE) }))
 		return allocation[E]{t: t, slice: b.Slice, direct: b}
 	case Shared:
-		t.needs(report.SharedMemory)
+		t.Uses(report.SharedMemory)
 		t.charge(n * sizeOf[E]())
 		b := Own(t, Must(ze.AllocShared[E](t.Context, n, options)))
 		return allocation[E]{t: t, slice: b.Slice, direct: b}

@@ -18,7 +18,7 @@ type Check struct {
 	// Module holds the kernels that the check launches by name.
 	Module kernels.Module
 	// Lenient, if set, is why the specifications leave this check's result open. Wrong values or a
-	// refused build are then a warning. A crash, a hang or any other refusal is never excused.
+	// refused build are then a warning. A crash, a hang, an overrun or any other refusal is never excused.
 	Lenient string
 	// Sidesteps is a known defect that this check failed on in an earlier release, and now leaves to a narrow one.
 	Sidesteps *defect.Defect

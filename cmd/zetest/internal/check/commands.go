@@ -47,7 +47,7 @@ func (t *T) Immediate(options *ze.QueueOptions) List {
 
 func (t *T) needsEngine(options *ze.QueueOptions) {
 	if options != nil && options.Engine != nil && !options.Engine.Compute {
-		t.needs(report.CopyEngine)
+		t.Uses(report.CopyEngine)
 	}
 }
 

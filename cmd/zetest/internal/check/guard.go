@@ -37,6 +37,7 @@ func verifyGuard[E ze.Element](t *T, edge *Buffer[E], want []E) {
 	if wrong.total > 0 && seenThroughCopies && !t.verifyCopies() {
 		return
 	}
+	t.overran = t.overran || wrong.total > 0
 	wrong.report(t, edge)
 }
 

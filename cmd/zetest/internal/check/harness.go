@@ -67,7 +67,7 @@ func (h *Harness) Execute(task *stack.Task, c Check, settings Settings) (Outcome
 
 	stopped := catch(func() {
 		if c.Module != "" { // before it starts any work
-			t.needs(report.Kernels)
+			t.Uses(report.Kernels)
 		}
 		c.Run(t)
 		t.verifyGuards()

@@ -94,7 +94,7 @@ func (t *T) Kernel(name string) *ze.Kernel {
 
 // Use makes later launches of this name take the kernel from the given module.
 func (t *T) Use(module *ze.Module, name string) *ze.Kernel {
-	t.needs(report.Kernels)
+	t.Uses(report.Kernels)
 	k := Own(t, Must(module.NewKernel(name)))
 	t.mu.Lock()
 	defer t.mu.Unlock()

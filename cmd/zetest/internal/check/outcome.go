@@ -48,7 +48,7 @@ func (t *T) judge(c Check, stopped stop) Outcome {
 	if stopped.err != nil && !spared {
 		t.Failf("%s", explain(stopped.err))
 	}
-	onlyResultIsWrong := !t.copiesUnsound && (stopped.err == nil || stack.InBuild(stopped.err))
+	onlyResultIsWrong := !t.copiesUnsound && !t.overran && (stopped.err == nil || stack.InBuild(stopped.err))
 	switch {
 	case errors.Is(stopped.err, ze.ErrDeviceLost):
 		return ended(report.Error, explain(stopped.err))

@@ -51,6 +51,8 @@ type state struct {
 	sawWrongDeviceMemory bool
 	// copiesUnsound says that those copies are at fault.
 	copiesUnsound bool
+	// overran says that guard bytes were overwritten.
+	overran bool
 }
 
 // bind points t at the device that the modules are for.
@@ -63,9 +65,9 @@ func (t *T) bind(built *modules) {
 	t.deviceBytes = 0
 }
 
-// needs ends the check, as not run, if that part of the device has stopped working.
-// Call it only while no work is in flight.
-func (t *T) needs(part report.Part) { Try(t.task.Outages.Spare(part)) }
+// Uses ends the check, as not run, if that part of the device has stopped working. The harness calls it
+// for what it makes, so it is for code that calls ze directly. Call it only while no work is in flight.
+func (t *T) Uses(part report.Part) { Try(t.task.Outages.Spare(part)) }
 
 // On returns the same check, working on another device of the same driver.
 func (t *T) On(d *ze.Device) *T {

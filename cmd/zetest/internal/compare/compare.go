@@ -88,7 +88,7 @@ func proves(comparison *report.Comparison, kind report.Kind) error {
 type pair struct {
 	old, now report.Benchmark
 	device   report.Device
-	// deviceMissing says that the device worked before, and is now gone or unusable.
+	// deviceMissing says that the device is gone, or no longer usable.
 	deviceMissing bool
 	// mayBeLeftOut says that the new run need not have tried it, as benchmarks are often run a few at a time.
 	mayBeLeftOut bool
@@ -103,7 +103,7 @@ func pairUp(before, after report.Run, devices deviceMatch) []pair {
 	var pairs []pair
 	for _, old := range results(before) {
 		p := pair{old: old, device: deviceOf(before, old), deviceMissing: devices.missing(old.Device)}
-		p.mayBeLeftOut = after.Head().Kind == report.KindBenchmarks && !p.deviceMissing
+		p.mayBeLeftOut = after.Head().Kind == report.KindBenchmarks
 		if successor, present := devices.successor[old.Device]; present {
 			key := old.Key()
 			key.Device = successor.Index

@@ -202,6 +202,36 @@ func TestDevicesMatchByAddressThenUUIDThenModel(t *testing.T) {
 	}
 }
 
+func TestAGPUThatGoesIsARegressionHoweverSickItWas(t *testing.T) {
+	second := report.Device{Index: 1, PCIAddress: "0000:07:00.0", DeviceID: 2, DriverVersion: "1"}
+	unlisted := report.Device{Index: 1, PCIAddress: second.PCIAddress}
+	with := func(device report.Device, row report.Row) *report.Checks {
+		document := checks("call/kernel", report.Pass)
+		row.Device = device.Index
+		document.Devices = append(document.Devices, device)
+		document.Results = append(document.Results, report.Result{Row: row})
+		return document
+	}
+	failing := with(second, report.Row{Name: "call/kernel", Status: report.Fail})
+	passing := with(second, report.Row{Name: "call/kernel", Status: report.Pass})
+	dead := with(unlisted, unlisted.Failure())
+	gone := checks("call/kernel", report.Pass)
+	for name, c := range map[string]struct {
+		before, after *report.Checks
+		regressed     bool
+	}{
+		"failing, then gone":     {failing, gone, true},
+		"failing, then unlisted": {failing, dead, true},
+		"unlisted, then gone":    {dead, gone, true},
+		"unlisted twice":         {dead, dead, false},
+		"unlisted, then mended":  {dead, passing, false},
+	} {
+		if got, err := Runs(c.before, c.after, threshold); err != nil || (got.Regressions > 0) != c.regressed {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
 func TestStackChangesNameWhatBothReportsKnow(t *testing.T) {
 	before, after := checks("call/kernel", report.Pass), checks("call/kernel", report.Pass)
 	before.Compiler = "1.0"

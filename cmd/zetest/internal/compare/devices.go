@@ -31,7 +31,9 @@ func sameModel(a, b report.Device) bool {
 // makes UUIDs from positions, so that the GPU after a missing one inherits its UUID.
 var likenesses = []func(a, b report.Device) bool{
 	func(a, b report.Device) bool { return sameAddress(a, b) && sameUUID(a, b) },
-	func(a, b report.Device) bool { return sameAddress(a, b) && (sameModel(a, b) || !b.Usable()) },
+	func(a, b report.Device) bool {
+		return sameAddress(a, b) && (sameModel(a, b) || !a.Usable() || !b.Usable())
+	},
 	sameUUID,
 	func(a, b report.Device) bool { return sameModel(a, b) && a.Usable() == b.Usable() },
 }
@@ -52,10 +54,18 @@ func matchDevices(before, after []report.Device) deviceMatch {
 	return match
 }
 
-// missing reports whether the old report's device of this index was usable, and no longer is.
+// missing reports whether the old report's device of this index is gone, or no longer usable.
 func (m deviceMatch) missing(index int) bool {
 	i := slices.IndexFunc(m.old, func(d report.Device) bool { return d.Index == index })
-	return i >= 0 && m.old[i].Usable() && !m.successor[index].Usable()
+	if i < 0 {
+		return false
+	}
+	now, present := m.successor[index]
+	if m.old[i].Usable() {
+		return !now.Usable()
+	}
+	// Without its address, a device that the driver could not describe cannot be recognised once it is mended.
+	return !present && m.old[i].PCIAddress != ""
 }
 
 // brokeDown reports whether the new report's device of this index is what is left of a missing one.

@@ -45,6 +45,8 @@ func works(status report.Status) bool { return status.Good() || status == report
 func statusTrend(p pair) report.Trend {
 	old, now := p.old.Status, p.now.Status
 	switch {
+	case p.deviceMissing: // even if nothing on it worked before
+		return report.Regressed
 	case old == now:
 		return report.Same
 	case harm[now] > harm[old]:

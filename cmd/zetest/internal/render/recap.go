@@ -48,6 +48,8 @@ func recap(checks *report.Checks) string {
 		parts = slices.Insert(parts, 0, "all that had to pass did")
 	case checks.Error != "":
 		parts = append(parts, "there was no device to check")
+	case len(parts) == 0 && len(withStatus(checks.Results, report.Pass, report.Built)) > 0:
+		parts = append(parts, "nothing had failed when the run was cut short")
 	case len(parts) == 0:
 		parts = append(parts, "no check ran")
 	}

@@ -174,3 +174,12 @@ func FuzzAnyReportRenders(f *testing.F) {
 		}
 	})
 }
+
+func TestTheRecapOfASoundRunThatWasCutShort(t *testing.T) {
+	checks := &report.Checks{Header: report.Header{Interrupted: true}}
+	checks.Results = []report.Result{{Row: report.Row{Name: "call/kernel", Status: report.Pass}, Runs: 7}}
+	const want = "nothing had failed when the run was cut short; the soak got to round 7."
+	if got := recap(checks); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -41,11 +41,17 @@ const (
 	Interrupted   Verdict = 130
 )
 
-// judge gives the verdict on a run. A run passes only on the word of a check or a benchmark:
-// an expected failure shows nothing to work, and nor does a warning about the stack.
+// judge gives the verdict on a run. A run passes only on the word of a check or a benchmark. An expected
+// failure shows nothing to work. Nor does a warning about the stack, or any warning beside expected failures.
 func judge(header Header, rows []Row) Verdict {
 	failsRun := func(r Row) bool { return r.Status.FailsRun() }
-	works := func(r Row) bool { return r.Status.Good() && !AboutStack(r.Name) }
+	excusesFailures := slices.ContainsFunc(rows, func(r Row) bool { return r.Status == XFail })
+	works := func(r Row) bool {
+		if r.Status == Warn {
+			return !excusesFailures && !AboutStack(r.Name)
+		}
+		return r.Status.Good()
+	}
 	switch {
 	case header.Interrupted:
 		return Interrupted

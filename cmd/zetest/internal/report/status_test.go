@@ -13,6 +13,7 @@ func TestOnlyAWorkingCheckPassesARun(t *testing.T) {
 		"a known defect":                    {[]Row{check(Warn)}, Passed},
 		"only expected failures":            {[]Row{check(XFail), check(Skip)}, NothingPassed},
 		"and a warning about the stack":     {[]Row{check(XFail), shutdownWarning}, NothingPassed},
+		"and a check that warns":            {[]Row{check(XFail), check(Warn)}, NothingPassed},
 		"nothing":                           {nil, NothingPassed},
 		"a check that was not run":          {[]Row{check(Built), check(NotRun)}, Failed},
 		"an unexpected pass":                {[]Row{check(Pass), check(XPass)}, Failed},

@@ -127,6 +127,9 @@ func (l *lane) rerun(c check.Check, seed uint32) string {
 	if plan.Strict {
 		words = append(words, "--strict")
 	}
+	if timeout := l.run.stack.Timeout; timeout != stack.DefaultTimeout {
+		words = append(words, "--timeout", timeout.String())
+	}
 	words = append(words, "--device", fmt.Sprint(l.session.Device.Index), "--seed", fmt.Sprint(seed))
 	return output.Command(words...)
 }

@@ -30,7 +30,7 @@ type Plan struct {
 func (p Plan) Checks() ([]check.Check, error) {
 	all := suite.All()
 	known := names(all)
-	stackFailures := []string{report.DeviceCount, report.DeviceListed, report.DeviceQuery, report.ParallelBuilds}
+	stackFailures := []string{report.DeviceCount, report.DeviceListed, report.ParallelBuilds}
 	err := errors.Join(
 		p.Patterns.Check(known, "check"),
 		p.Skip.Check(known, "check"),
@@ -71,8 +71,9 @@ func (p Plan) continues(rounds int, elapsed time.Duration) bool {
 // expect applies --expect-fail. It covers a check's own failure, and never the loss of a device or a part of one.
 func (p Plan) expect(t tally) report.Result {
 	result := t.Result
+	lost := result.Ailment.Serious() || result.Name == report.DeviceQuery
 	switch {
-	case !p.ExpectFail.Matches(result.Name) || result.Ailment.Serious():
+	case !p.ExpectFail.Matches(result.Name) || lost:
 	case result.Status.Broken() || result.KnownDefect != "":
 		result.Status = report.XFail
 	case result.Status == report.Pass && !t.sidesteps:

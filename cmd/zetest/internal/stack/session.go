@@ -9,6 +9,9 @@ import (
 	"zetest/cmd/zetest/internal/worker"
 )
 
+// DefaultTimeout is the deadline of a job, unless the user gives another.
+const DefaultTimeout = time.Minute
+
 // leastStartup is the time that a driver gets to start, however short the jobs' deadline.
 const leastStartup = 30 * time.Second
 
