@@ -115,7 +115,8 @@ func workerFlags() []cli.Flag {
 	}
 	return []cli.Flag{
 		fileFlag("driver", "load the Level Zero driver `LIB` in place of the target's own"),
-		durationFlag("timeout", "give each step `DURATION`, such as 90s, before it counts as hung", stack.DefaultTimeout),
+		durationFlag("timeout", "give each step `DURATION`, such as 90s, before it counts as hung",
+			stack.DefaultTimeout),
 		verbose,
 	}
 }

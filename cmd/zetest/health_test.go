@@ -203,18 +203,20 @@ func TestAVanishedDeviceCondemnsNoOther(t *testing.T) {
 	}
 }
 
-// Our own driver stands in for an NPU's, under the name that every loader looks for.
+// Our own driver stands in for an NPU's, which an old loader opens, and for legacy1, which a new one opens.
 func TestASecondDriverIsNoFault(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	try(os.Symlink(openCLDriver, filepath.Join(folder, "libze_intel_vpu.so.1")))
+	for _, name := range []string{"libze_intel_vpu.so.1", "libze_intel_gpu_legacy1.so.1"} {
+		try(os.Symlink(openCLDriver, filepath.Join(folder, name)))
+	}
 	env := []string{
 		"LD_LIBRARY_PATH=" + folder, "ZE_OPENCL_VENDORS=" + filepath.Join(dataDir, "pocl/etc/OpenCL/vendors"),
 		"LD_DEBUG=files",
 	}
 	run := runJSON(t, env, "run", "call/kernel", "--target", "dry:dg2", "--verbose")
 	run.expect(t, 0, report.Built)
-	if !strings.Contains(run.stderr, "libze_intel_vpu") {
+	if !strings.Contains(run.stderr, "calling init: "+folder) {
 		t.Error("the second driver was not loaded")
 	}
 	if _, complaint, complained := strings.Cut(run.stderr, "libze_opencl: "); complained {
