@@ -39,12 +39,14 @@ func TestEveryBenchmarkGivesAFigure(t *testing.T) {
 		"transfer/both/pinned/copy-engine", "transfer/host-to-device/shared/compute-engine")
 	sweep := benchJSON(t, nil, "--target", "cpu", "--sweep", "transfer/device-to-host/pageable/compute-engine")
 	for _, r := range slices.Concat(most.Results, transfers.Results, sweep.Results) {
-		want := report.Pass
-		if r.Name == "compute/fp16" { // PoCL has none
-			want = report.Skip
+		if r.Name == "compute/fp16" {
+			if r.Status != report.Skip || r.Median != nil {
+				t.Errorf("PoCL has no fp16, and got %+v", r)
+			}
+			continue
 		}
 		hasFigure := r.Median != nil && r.Interval != nil && len(r.WorkerMedians) == benchWorkers
-		if r.Status != want || hasFigure != (want == report.Pass) {
+		if r.Status != report.Pass || !hasFigure {
 			t.Errorf("%+v", r)
 		}
 	}

@@ -62,9 +62,13 @@ func (b *background) awaitLog(t *testing.T, words string) {
 	for b.logLines.Scan() {
 		line := b.logLines.Text()
 		_, _ = fmt.Sscanf(line, "worker started pid=%d", &b.worker) // most lines are something else
-		if strings.Contains(line, words) {
-			return
+		if !strings.Contains(line, words) {
+			continue
 		}
+		if b.worker == 0 { // a signal to process 0 would reach the tests themselves
+			t.Fatalf("the log named no worker before %q", words)
+		}
+		return
 	}
 	t.Fatalf("the log ended without %q", words)
 }
