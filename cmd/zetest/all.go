@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/runner"
 	"zetest/cmd/zetest/internal/suite"
@@ -36,13 +37,7 @@ func runCommand() *command {
 	}}
 }
 
-func checkPatterns() []string {
-	var names []string
-	for _, check := range suite.All() {
-		names = append(names, check.Name)
-	}
-	return withGroups(names)
-}
+func checkPatterns() []string { return withGroups(check.Names(suite.All())) }
 
 func checkFlags() []cli.Flag {
 	level := &cli.StringFlag{

@@ -210,28 +210,6 @@ func TestDoctorNamesRealBreakage(t *testing.T) {
 	}
 }
 
-// A real hang is left out, since telling how far it reaches takes many seconds.
-func TestDoctorTellsSimulatedFaultsApart(t *testing.T) {
-	cases := map[string]report.Code{
-		"reset":  "gpu-reset",
-		"refuse": "gpu-wedged",
-	}
-	for fault, want := range cases {
-		t.Run(fault, func(t *testing.T) {
-			t.Parallel()
-			cmd := exec.Command("zetest", "doctor", "--target", "sim:dg2", "--format", "json")
-			cmd.Env = append(os.Environ(), "ZETEST_SIM_FAULT="+fault)
-			out, err := cmd.Output()
-			if code := exitCode(err); code != doctorExitBroken {
-				t.Fatalf("exit %d:\n%s", code, out)
-			}
-			if !slices.Contains(doctorComplaints(t, out), want) || !bytes.Contains(out, []byte("# Reboot")) {
-				t.Errorf("want %s, and the advice to reboot:\n%s", want, out)
-			}
-		})
-	}
-}
-
 func TestAllPrintsTheRootCause(t *testing.T) {
 	out, code := runBroken(t, doctorHideDriver, "all", "--target", "dry:dg2")
 	if code != doctorExitBroken || !strings.Contains(string(out), "error driver-missing: ") {

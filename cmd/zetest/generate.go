@@ -58,10 +58,11 @@ func completionScripts() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	completions := completionsOf(commands())
 	scripts := map[string]string{}
 	for _, script := range templates.Templates() {
 		var text strings.Builder
-		if err := script.Execute(&text, completionsOf(commands())); err != nil {
+		if err := script.Execute(&text, completions); err != nil {
 			return nil, err
 		}
 		scripts[strings.TrimSuffix(script.Name(), ".tmpl")] = text.String()

@@ -132,22 +132,32 @@ func TestBenchLooksAtTheOtherGPUsOnceOneIsSick(t *testing.T) {
 }
 
 func TestDoctorTellsAHangFromAResetFromAWedgedGPU(t *testing.T) {
-	slow(t)
-	for fault, want := range map[string]report.Code{
-		"hang": "gpu-hang", "hang-copy": "gpu-hang", "reset": "gpu-reset", "refuse": "gpu-wedged",
+	t.Parallel()
+	for fault, want := range map[string]struct {
+		code   report.Code
+		advice string
+	}{
+		"hang":      {code: "gpu-hang", advice: "if it still hangs, reboot"},
+		"hang-copy": {code: "gpu-hang", advice: "if it still hangs, reboot"},
+		"reset":     {code: "gpu-reset", advice: "# Reboot"},
+		"refuse":    {code: "gpu-wedged", advice: "# Reboot"},
 	} {
 		t.Run(fault, func(t *testing.T) {
-			t.Parallel()
+			if want.code == "gpu-hang" {
+				slow(t)
+			} else {
+				t.Parallel()
+			}
 			doctor := exec.Command("zetest", "doctor", "--target", "sim:dg2", "--timeout", "10s", "--format", "json")
 			doctor.Env = append(os.Environ(), "ZETEST_SIM_FAULT="+fault)
 			text, err := doctor.Output()
 			var diagnosis report.Diagnosis
 			try(json.Unmarshal(text, &diagnosis))
 			causes := report.Causes(diagnosis.Findings)
-			if exitCode(err) != 3 || len(causes) != 1 || causes[0].Code != want {
+			if exitCode(err) != doctorExitBroken || len(causes) != 1 || causes[0].Code != want.code {
 				t.Fatalf("%v: %+v", err, causes)
 			}
-			if !strings.Contains(strings.ToLower(causes[0].Fix), "reboot") {
+			if !strings.Contains(causes[0].Fix, want.advice) {
 				t.Errorf("the fix does not say when to reboot: %s", causes[0].Fix)
 			}
 		})

@@ -77,7 +77,7 @@ func (o *opened) review(run report.Run) {
 
 // advice is what to do about a target with no device.
 func advice(options stack.Options, diagnosis *report.Diagnosis) string {
-	words := append([]string{"zetest", "doctor"}, report.TargetFlags(options.Target, options.Driver)...)
+	words := report.CommandLine(options.Target, options.Driver, "doctor")
 	return render.Findings(doctor.RootCauses(diagnosis)...) + output.Command(words...) + " shows the whole stack"
 }
 

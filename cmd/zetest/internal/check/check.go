@@ -25,6 +25,15 @@ type Check struct {
 	Run       func(t *T)
 }
 
+// Names lists the checks' names.
+func Names(checks []Check) []string {
+	names := make([]string, len(checks))
+	for i, c := range checks {
+		names[i] = c.Name
+	}
+	return names
+}
+
 // Settings are what the user chose for a run.
 type Settings struct {
 	Target report.Target

@@ -27,11 +27,12 @@ func newModules(context *ze.Context) *modules {
 func (m *modules) builder(name kernels.Module) (build func() (*ze.Module, error), begun bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if build, begun = m.builds[name]; begun {
-		return build, true
+	build, begun = m.builds[name]
+	if !begun {
+		build = sync.OnceValues(func() (*ze.Module, error) { return buildEmbedded(m.context, name, nil) })
+		m.builds[name] = build
 	}
-	m.builds[name] = sync.OnceValues(func() (*ze.Module, error) { return buildEmbedded(m.context, name, nil) })
-	return m.builds[name], false
+	return build, begun
 }
 
 // Close destroys the modules.

@@ -6,22 +6,12 @@ import (
 	"testing"
 
 	"zetest/cmd/zetest/internal/family"
+	"zetest/cmd/zetest/internal/family/familytest"
 	"zetest/ze"
 )
 
 func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
-	intel := func(id uint32, architecture, release int) ze.Properties {
-		const (
-			architectureShift = 22
-			releaseShift      = 14
-		)
-		return ze.Properties{
-			GPU:       true,
-			VendorID:  family.IntelVendor,
-			DeviceID:  id,
-			IPVersion: ze.IPVersion(architecture<<architectureShift | release<<releaseShift),
-		}
-	}
+	intel := familytest.IntelGPU
 	arc := intel(0x56a0, 12, 55)
 	nvidiaGPU := ze.Properties{GPU: true, VendorID: 0x10de}
 	intelCPU := ze.Properties{VendorID: family.IntelVendor}

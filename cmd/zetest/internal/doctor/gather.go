@@ -8,12 +8,13 @@ import (
 
 	"zetest/cmd/zetest/internal/doctor/rootfs"
 	"zetest/cmd/zetest/internal/pci"
+	"zetest/cmd/zetest/internal/target"
 )
 
 // gather reads everything that files can tell.
 func gather(tree rootfs.Tree, s scope, environ []string) *facts {
 	osRelease := cmp.Or(tree.Text("/etc/os-release"), tree.Text("/usr/lib/os-release"))
-	env := parseEnviron(environ)
+	env := target.Variables(environ)
 	// The variables are this process's own, so they do not show what a tree is.
 	containerByEnv := s.live && cmp.Or(env["container"], env["KUBERNETES_SERVICE_HOST"]) != ""
 	f := &facts{
@@ -33,15 +34,6 @@ func gather(tree rootfs.Tree, s scope, environ []string) *facts {
 	f.gatherLibraries(tree)
 	f.gatherVersions(tree)
 	return f
-}
-
-func parseEnviron(environ []string) map[string]string {
-	env := map[string]string{}
-	for _, entry := range environ {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	return env
 }
 
 func kernelRelease(tree rootfs.Tree) string {

@@ -4,16 +4,15 @@ import (
 	"zetest/cmd/zetest/internal/family"
 	"zetest/cmd/zetest/internal/pci"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/target"
 )
 
 // treeScope is what is examined of a tree of files, for the gpu target or a dry one.
-func treeScope(target report.Target) scope {
-	for _, model := range family.Models() {
-		if model.Name == target.Model() {
-			imitated := pci.GPU{ID: model.ID}
-			imitated.Family, imitated.Since = family.ByID(model.ID)
-			return scope{dryModel: &gpu{GPU: imitated}}
-		}
+func treeScope(t report.Target) scope {
+	if !t.Dry() {
+		return scope{hardware: t == report.TargetGPU}
 	}
-	return scope{hardware: target == report.TargetGPU}
+	imitated := pci.GPU{ID: target.Model(t).ID}
+	imitated.Family, imitated.Since = family.ByID(imitated.ID)
+	return scope{dryModel: &gpu{GPU: imitated}}
 }

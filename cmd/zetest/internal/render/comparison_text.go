@@ -81,7 +81,7 @@ func comparisonSummary(comparison *report.Comparison) string {
 	summary := regressions + " in " + output.Count(len(comparison.Changes), "result")
 	fromMissing := 0
 	for _, change := range comparison.Changes {
-		if change.DeviceMissing && change.Verdict == report.Regressed {
+		if change.DeviceMissing {
 			fromMissing++
 		}
 	}

@@ -7,27 +7,18 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
-
-	"zetest/cmd/zetest/internal/report"
 )
 
-func writeJSON(w io.Writer, document report.Document) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	return WriteSavedJSON(w, json.RawMessage(text.String()))
-}
-
 // WriteSavedJSON writes a document from its text, which keeps the fields that this release does not know.
-func WriteSavedJSON(w io.Writer, saved json.RawMessage) error {
+func WriteSavedJSON(w io.Writer, saved json.RawMessage) error { return writeJSON(w, saved) }
+
+// writeJSON takes a document, or the text of one.
+func writeJSON[Document any](w io.Writer, document Document) error {
 	var indented strings.Builder
 	encoder := json.NewEncoder(&indented)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(saved); err != nil {
+	if err := encoder.Encode(document); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, escapeUnprintable(indented.String()))

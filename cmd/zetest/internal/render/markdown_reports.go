@@ -61,7 +61,7 @@ func benchmarkRerun(header *report.Header, b report.Benchmark) string {
 	if !b.Status.Broken() || report.AboutStack(b.Name) {
 		return ""
 	}
-	words := append([]string{"zetest", "bench", b.Name}, report.TargetFlags(header.Target, header.Driver)...)
+	words := report.CommandLine(header.Target, header.Driver, "bench", b.Name)
 	if b.Swept {
 		words = append(words, "--sweep")
 	}
@@ -93,7 +93,7 @@ func (m *markdown) diagnosis(d *report.Diagnosis) {
 	m.add("# zetest: doctor", "")
 	m.fact("Verdict", d.Verdict)
 	m.fact("Target", d.Target.Label())
-	m.fact("Rerun", output.Command(append([]string{"zetest", "doctor"}, report.TargetFlags(d.Target, "")...)...))
+	m.fact("Rerun", output.Command(report.CommandLine(d.Target, "", "doctor")...))
 	m.machine(d.Build, d.Host)
 	m.libraries(d.Libraries)
 	m.findings(d.Findings)

@@ -71,8 +71,7 @@ func mostRuns(results []report.Result) int {
 func nextStep(run report.Run) string {
 	header := run.Head()
 	command := func(name string) string {
-		words := append([]string{"zetest", name}, report.TargetFlags(header.Target, header.Driver)...)
-		return output.Command(words...)
+		return output.Command(report.CommandLine(header.Target, header.Driver, name)...)
 	}
 	const bugReport = "For a bug report, run this again with --format markdown."
 	rows := run.Rows()

@@ -59,9 +59,9 @@ func (t Target) Meaning() string {
 	return "a target that this zetest does not know"
 }
 
-// TargetFlags are the words of a command line that choose a target, and a driver unless that is empty.
-func TargetFlags(target Target, driver string) []string {
-	var words []string
+// CommandLine is the words that run a command on a target, and on a driver unless that is empty.
+func CommandLine(target Target, driver string, command ...string) []string {
+	words := append([]string{"zetest"}, command...)
 	if target != TargetGPU {
 		words = append(words, "--target", string(target))
 	}

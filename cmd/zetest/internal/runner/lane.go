@@ -62,7 +62,7 @@ func (l *lane) execute(ctx context.Context, start time.Time) {
 // worker, the next builds each when it is needed, which pins the crash on the right check.
 func (l *lane) prebuild(ctx context.Context) {
 	builders := min(runtime.GOMAXPROCS(0), mostBuilders) / len(l.run.lanes)
-	request := prebuildRequest{Checks: names(l.run.checks), Builders: max(builders, 1)}
+	request := prebuildRequest{Checks: check.Names(l.run.checks), Builders: max(builders, 1)}
 	show := func(event worker.Event) { l.run.update(func() { l.run.doing = event.String() }) }
 	_, err := prebuildJob.Call(ctx, l.session, stack.Work{Listen: show, Optional: true}, request)
 	// A late build is no evidence: it shared the processor, and gets a deadline of its own next.
@@ -119,8 +119,7 @@ func (l *lane) executeCheck(ctx context.Context, c check.Check, seed uint32) (ch
 // rerun is the command line that runs the check again, alone and on the same data.
 func (l *lane) rerun(c check.Check, seed uint32) string {
 	plan := l.run.plan
-	words := []string{"zetest", "run", c.Name}
-	words = append(words, report.TargetFlags(l.run.stack.Target, l.run.stack.Driver)...)
+	words := report.CommandLine(l.run.stack.Target, l.run.stack.Driver, "run", c.Name)
 	if plan.Level != report.Default {
 		words = append(words, "--level", plan.Level.String())
 	}

@@ -29,7 +29,7 @@ type Plan struct {
 // Checks returns the checks that the plan picks, or what is wrong with it.
 func (p Plan) Checks() ([]check.Check, error) {
 	all := suite.All()
-	known := names(all)
+	known := check.Names(all)
 	stackFailures := []string{report.DeviceCount, report.DeviceListed, report.ParallelBuilds}
 	err := errors.Join(
 		p.Patterns.Check(known, "check"),
@@ -80,12 +80,4 @@ func (p Plan) expect(t tally) report.Result {
 		result.Status = report.XPass
 	}
 	return result
-}
-
-func names(checks []check.Check) []string {
-	all := make([]string, len(checks))
-	for i, c := range checks {
-		all[i] = c.Name
-	}
-	return all
 }

@@ -95,8 +95,8 @@ func TestOnlyAnExactNameLiftsTheLevel(t *testing.T) {
 	const slowCheck = "memory/past-4gib"
 	for text, want := range map[string]bool{"memory": false, "memory/*": false, slowCheck: true} {
 		checks, err := Plan{Patterns: pattern.List{text}}.Checks()
-		if err != nil || slices.Contains(names(checks), slowCheck) != want {
-			t.Errorf("%s: got %v, %v", text, names(checks), err)
+		if err != nil || slices.Contains(check.Names(checks), slowCheck) != want {
+			t.Errorf("%s: got %v, %v", text, check.Names(checks), err)
 		}
 	}
 	aboveTheLevel := Plan{Patterns: pattern.List{"multi"}}

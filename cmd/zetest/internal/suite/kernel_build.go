@@ -44,7 +44,7 @@ func specializationConstants(t *check.T) {
 		narrowID: ze.Value(narrow),
 		wideID:   ze.Value(wide),
 	}
-	module := rebuild(t, &ze.ModuleOptions{Constants: constants})
+	module := t.Rebuild(smallModule, &ze.ModuleOptions{Constants: constants})
 	t.Use(module, "constants")
 	expectEcho(t, "constants", []uint64{uint64(narrow), wide, unsetDefault})
 }
@@ -59,13 +59,8 @@ func nativeBinary(t *check.T) {
 func withAndWithoutOptimisation(t *check.T) {
 	runScramble(t, t.Module(smallModule), "optimised")
 
-	unoptimised := rebuild(t, &ze.ModuleOptions{Flags: "-ze-opt-disable"})
+	unoptimised := t.Rebuild(smallModule, &ze.ModuleOptions{Flags: "-ze-opt-disable"})
 	runScramble(t, unoptimised, "unoptimised")
-}
-
-// rebuild builds the small module afresh with these options, for this check alone.
-func rebuild(t *check.T, options *ze.ModuleOptions) *ze.Module {
-	return t.Rebuild(smallModule, options)
 }
 
 // runScramble checks the module's kernel "scramble". A mismatch is reported under the name.

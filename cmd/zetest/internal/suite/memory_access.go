@@ -150,22 +150,18 @@ func manyAllocations(t *check.T) {
 		groupSize   = 64
 		mostGroups  = 40
 	)
-	var inputs [][]uint32
-	var buffers []*check.Buffer[uint32]
+	var buffers []*tracked
 	for range allocations {
 		groups := 1 + t.Rand.IntN(mostGroups)
-		in := check.Random[uint32](t, groups*groupSize)
-		inputs = append(inputs, in)
-		buffers = append(buffers, check.Upload(t, in))
+		buffers = append(buffers, newTracked(t, groups*groupSize))
 	}
 
 	t.Do(func(l check.List) {
 		for i, buffer := range buffers {
-			advance(l, buffer, uint32(i))
+			buffer.advance(l, uint32(i))
 		}
 	})
 	for i, buffer := range buffers {
-		want := advanced(inputs[i], uint32(i))
-		check.Equal(t, buffer.Named(fmt.Sprintf("allocation %d", i)), check.At(want))
+		check.Equal(t, buffer.data.Named(fmt.Sprintf("allocation %d", i)), check.At(buffer.want))
 	}
 }

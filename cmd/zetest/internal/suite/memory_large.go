@@ -113,7 +113,7 @@ func pastFourGiB(t *check.T) {
 		window = 256
 	)
 	huge := allocateHuge(t, words)
-	module := rebuild(t, &ze.ModuleOptions{Flags: "-ze-opt-greater-than-4GB-buffer-required"})
+	module := t.Rebuild(smallModule, &ze.ModuleOptions{Flags: "-ze-opt-greater-than-4GB-buffer-required"})
 	t.Use(module, "far_access")
 
 	// Only these windows are touched. A 32-bit offset would take those past the mark onto those at the start.

@@ -5,24 +5,13 @@ import (
 	"testing"
 
 	"zetest/cmd/zetest/internal/check"
-	"zetest/cmd/zetest/internal/family"
+	"zetest/cmd/zetest/internal/family/familytest"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/ze"
 )
 
 func TestRawSendRunsOnlyWhereItMay(t *testing.T) {
-	gpu := func(id uint32, architecture, release int) ze.Properties {
-		const (
-			architectureShift = 22
-			releaseShift      = 14
-		)
-		return ze.Properties{
-			GPU:       true,
-			VendorID:  family.IntelVendor,
-			DeviceID:  id,
-			IPVersion: ze.IPVersion(architecture<<architectureShift | release<<releaseShift),
-		}
-	}
+	gpu := familytest.IntelGPU
 	arc := gpu(0x56a0, 12, 55)
 	pantherLake := gpu(0xb080, 30, 0)
 	nvidia := ze.Properties{GPU: true, VendorID: 0x10de, DeviceID: 0x1901}

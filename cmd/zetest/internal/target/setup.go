@@ -28,7 +28,7 @@ func ByPath(path string) (string, error) { return path, nil }
 // Setup gives the surroundings of a process on a target. A non-empty driver
 // is a library to load in place of the target's own.
 func Setup(t report.Target, driver string, refer Refer) (worker.Setup, error) {
-	env := currentEnvironment()
+	env := environment(Variables(os.Environ()))
 	if t != report.TargetGPU { // these describe the machine's real GPUs, which only "gpu" tests
 		delete(env, altDrivers)
 		delete(env, nullDriver)
@@ -67,9 +67,10 @@ func Setup(t report.Target, driver string, refer Refer) (worker.Setup, error) {
 // environment is variables by name.
 type environment map[string]string
 
-func currentEnvironment() environment {
-	env := environment{}
-	for _, setting := range os.Environ() {
+// Variables gives the value of each NAME=VALUE by its name.
+func Variables(settings []string) map[string]string {
+	env := map[string]string{}
+	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
 		env[name] = value
 	}
