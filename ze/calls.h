@@ -127,3 +127,43 @@ CALL(zeEventHostSignal, (ze_event_handle_t a), (a))
 CALL(zeEventHostReset, (ze_event_handle_t a), (a))
 CALL(zeEventHostSynchronize, (ze_event_handle_t a, uint64_t b), (a, b))
 CALL(zeEventQueryKernelTimestamp, (ze_event_handle_t a, ze_kernel_timestamp_result_t *b), (a, b))
+CALL(zeEventQueryStatus, (ze_event_handle_t a), (a))
+CALL(zeContextMakeMemoryResident,
+     (ze_context_handle_t a, ze_device_handle_t b, void *c, size_t d),
+     (a, b, c, d))
+CALL(zeContextEvictMemory, (ze_context_handle_t a, ze_device_handle_t b, void *c, size_t d), (a, b, c, d))
+CALL(zeMemGetAllocProperties,
+     (ze_context_handle_t a, const void *b, ze_memory_allocation_properties_t *c, ze_device_handle_t *d),
+     (a, b, c, d))
+CALL(zeMemGetAddressRange, (ze_context_handle_t a, const void *b, void **c, size_t *d), (a, b, c, d))
+CALL(zeMemFreeExt, (ze_context_handle_t a, const ze_memory_free_ext_desc_t *b, void *c), (a, b, c))
+CALL(zeModuleGetProperties, (ze_module_handle_t a, ze_module_properties_t *b), (a, b))
+CALL(zeModuleDynamicLink, (uint32_t a, ze_module_handle_t *b, ze_module_build_log_handle_t *c), (a, b, c))
+CALL(zeModuleGetGlobalPointer, (ze_module_handle_t a, const char *b, size_t *c, void **d), (a, b, c, d))
+CALL(zeDeviceGetImageProperties, (ze_device_handle_t a, ze_device_image_properties_t *b), (a, b))
+CALL(zeImageGetProperties,
+     (ze_device_handle_t a, const ze_image_desc_t *b, ze_image_properties_t *c),
+     (a, b, c))
+CALL(zeImageCreate,
+     (ze_context_handle_t a, ze_device_handle_t b, const ze_image_desc_t *c, ze_image_handle_t *d),
+     (a, b, c, d))
+CALL(zeImageDestroy, (ze_image_handle_t a), (a))
+CALL(zeSamplerCreate,
+     (ze_context_handle_t a, ze_device_handle_t b, const ze_sampler_desc_t *c, ze_sampler_handle_t *d),
+     (a, b, c, d))
+CALL(zeSamplerDestroy, (ze_sampler_handle_t a), (a))
+CALL(zeCommandListAppendImageCopy,
+     (ze_command_list_handle_t a, ze_image_handle_t b, ze_image_handle_t c, ze_event_handle_t d, uint32_t e, ze_event_handle_t *f),
+     (a, b, c, d, e, f))
+CALL(zeCommandListAppendImageCopyRegion,
+     (ze_command_list_handle_t a, ze_image_handle_t b, ze_image_handle_t c, const ze_image_region_t *d, const ze_image_region_t *e, ze_event_handle_t f, uint32_t g, ze_event_handle_t *h),
+     (a, b, c, d, e, f, g, h))
+CALL(zeCommandListAppendImageCopyToMemory,
+     (ze_command_list_handle_t a, void *b, ze_image_handle_t c, const ze_image_region_t *d, ze_event_handle_t e, uint32_t f, ze_event_handle_t *g),
+     (a, b, c, d, e, f, g))
+CALL(zeCommandListAppendImageCopyFromMemory,
+     (ze_command_list_handle_t a, ze_image_handle_t b, const void *c, const ze_image_region_t *d, ze_event_handle_t e, uint32_t f, ze_event_handle_t *g),
+     (a, b, c, d, e, f, g))
+CALL(zesDeviceEnumMemoryModules, (zes_device_handle_t a, uint32_t *b, zes_mem_handle_t *c), (a, b, c))
+CALL(zesMemoryGetProperties, (zes_mem_handle_t a, zes_mem_properties_t *b), (a, b))
+CALL(zesMemoryGetState, (zes_mem_handle_t a, zes_mem_state_t *b), (a, b))

@@ -46,6 +46,10 @@ type Version struct{ Major, Minor int }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
 
+func (v Version) atLeast(other Version) bool {
+	return v.Major > other.Major || v.Major == other.Major && v.Minor >= other.Minor
+}
+
 // bitField is a run of bits in a packed version number.
 type bitField struct{ lowest, width int }
 
@@ -75,6 +79,8 @@ type Driver struct {
 	Extensions []string
 
 	handle C.ze_driver_handle_t
+	build  int // in the text of Version, if that is of Intel's form
+	lacks  [featureCount]error
 }
 
 // Drivers starts Level Zero and returns its GPU drivers. It leaves out a driver that cannot be queried,
@@ -119,6 +125,7 @@ func newDriver(handle C.ze_driver_handle_t) (*Driver, error) {
 	if err := driver.describe(); err != nil {
 		return nil, err
 	}
+	driver.probe()
 	return driver, nil
 }
 
@@ -138,6 +145,7 @@ func (d *Driver) describe() error {
 	if d.Version == "" {
 		d.Version = intelVersion(uint32(properties.driverVersion))
 	}
+	_, _ = fmt.Sscanf(d.Version, "1.%d.%d", new(int), &d.build) // another form leaves it 0
 
 	extensions, err := enumerate("zeDriverGetExtensionProperties", C.ze_driver_extension_properties_t{},
 		func(n *C.uint32_t, out *C.ze_driver_extension_properties_t) C.ze_result_t {

@@ -6,7 +6,6 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"strings"
 )
 
 var (
@@ -70,29 +69,6 @@ type CallError struct {
 
 func (e *CallError) Error() string { return e.Call + ": " + e.Result.Error() }
 func (e *CallError) Unwrap() error { return e.Result }
-
-// BuildError is a module that the driver did not build.
-type BuildError struct {
-	Log string // the compiler's whole log
-	Err error
-}
-
-// Error quotes the log's first error, or failing that its first line.
-func (e *BuildError) Error() string {
-	summary, _, _ := strings.Cut(e.Log, "\n")
-	for line := range strings.Lines(e.Log) {
-		if strings.Contains(strings.ToLower(line), "error") {
-			summary = strings.TrimSpace(line)
-			break
-		}
-	}
-	if summary == "" {
-		return e.Err.Error()
-	}
-	return e.Err.Error() + ": " + summary
-}
-
-func (e *BuildError) Unwrap() error { return e.Err }
 
 // status turns the result of a call into an error, which is nil for success.
 func status(call string, result C.ze_result_t) error {

@@ -4,18 +4,27 @@
 #include <dlfcn.h>
 #include <signal.h>
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define CALL(name, parameters, arguments) ze_result_t(*gozeptr_##name) parameters;
+// NOLINTBEGIN(bugprone-macro-parentheses)
+// The header's own declaration gives each pointer its type, so a wrong prototype in the table does not compile.
+#define CALL(name, parameters, arguments) __typeof__(name) *gozeptr_##name;
 #include "calls.h"
 #undef CALL
+#define CALL(result, name, parameters, arguments) __typeof__(name) *gozeptr_##name;
+GOZE_NEWER_CALLS(CALL)
+#undef CALL
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Each call, with the variable that takes its address.
 static const struct {
   const char *name;
   void **pointer;
+  bool optional;
 } calls[] = {
-#define CALL(name, parameters, arguments) {#name, (void **)&gozeptr_##name},
+#define CALL(name, parameters, arguments) {#name, (void **)&gozeptr_##name, false},
 #include "calls.h"  // NOLINT(readability-duplicate-include)
+#undef CALL
+#define CALL(result, name, parameters, arguments) {#name, (void **)&gozeptr_##name, true},
+    GOZE_NEWER_CALLS(CALL)
 #undef CALL
 };
 
@@ -24,9 +33,16 @@ char *goze_load(const char *library) {
   if (!loader) return strdup(dlerror());
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
     *calls[i].pointer = dlsym(loader, calls[i].name);
-    if (!*calls[i].pointer) return strdup(dlerror());
+    if (!*calls[i].pointer && !calls[i].optional) return strdup(dlerror());
   }
   return NULL;
+}
+
+bool goze_has(const char *name) {
+  for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+    if (strcmp(calls[i].name, name) == 0) return *calls[i].pointer != NULL;
+  }
+  return false;
 }
 
 const char *goze_loader_path(void) {
@@ -65,7 +81,7 @@ ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char 
   if (result != ZE_RESULT_SUCCESS) return result;
   if (!unwrapped) return ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
 
-  ze_result_t (*get)(ze_driver_handle_t, char *, size_t *) = NULL;
+  goze_intel_version_string_t get = NULL;
   *(void **)&get = function;
   return get(unwrapped, text, size);
 }

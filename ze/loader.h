@@ -1,11 +1,15 @@
 // Level Zero reached through dlopen: dl_zeFoo calls the loader's zeFoo.
 #pragma once
 
-#include <level_zero/loader/ze_loader.h>
-#include <level_zero/ze_api.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+
+// After stdbool.h, which ze_loader.h needs from release 1.21 on, and does not include.
+#include <level_zero/loader/ze_loader.h>
+#include <level_zero/ze_api.h>
+
+#include "newer.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
 #define CALL(name, parameters, arguments)         \
@@ -13,10 +17,20 @@
   static inline ze_result_t dl_##name parameters { return gozeptr_##name arguments; }
 #include "calls.h"
 #undef CALL
+
+// Make a newer call only once goze_has has found it.
+#define CALL(result, name, parameters, arguments) \
+  extern result(*gozeptr_##name) parameters;      \
+  static inline result dl_##name parameters { return gozeptr_##name arguments; }
+GOZE_NEWER_CALLS(CALL)
+#undef CALL
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Opens the loader and resolves every call. Returns NULL, or dlerror's text for the caller to free.
 char *goze_load(const char *library);
+
+// Whether the loader has the call of that name.
+bool goze_has(const char *name);
 
 // The file that the loader came from, or an empty string.
 const char *goze_loader_path(void);

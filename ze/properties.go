@@ -1,16 +1,6 @@
 package ze
 
-/*
-#include "loader.h"
-
-// ze_device_ip_version_ext_t, which headers 1.8 lack.
-typedef struct {
-	uint32_t stype;
-	const void *pNext;
-	uint32_t version;
-} goze_ip_version;
-enum { GOZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT = 0x1000f };
-*/
+// #include "loader.h"
 import "C"
 
 import (
@@ -18,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"unsafe"
 )
 
@@ -46,6 +37,11 @@ type Properties struct {
 
 	SPIRV                    Version // the newest accepted
 	FP16, FP64, Int64Atomics bool
+	// DotProduct is the instruction for a sum of four products of bytes.
+	DotProduct bool
+	// Matrix says that the driver reports matrix engines. One that lacks [MatrixQuery] never does.
+	Matrix                                bool
+	FP16Atomics, FP32Atomics, FP64Atomics FloatAtomics
 
 	Engines []Engine
 
@@ -90,6 +86,15 @@ type Access struct {
 	Concurrent, ConcurrentAtomic bool
 }
 
+// FloatAtomics is what a device may do atomically to floating-point values of one size.
+type FloatAtomics struct{ Global, Local FloatOperations }
+
+// FloatOperations are the atomic operations on floating-point values in one kind of memory.
+type FloatOperations struct {
+	LoadStore   bool // and exchange
+	Add, MinMax bool
+}
+
 // Dim is a size or a count in up to three dimensions. A zero Y or Z stands for 1.
 type Dim struct{ X, Y, Z int }
 
@@ -125,7 +130,7 @@ func (d *Device) readProperties() error {
 
 // readCore reads what zeDeviceGetProperties tells.
 func (d *Device) readCore() error {
-	ip := &C.goze_ip_version{stype: C.GOZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT}
+	ip := &C.goze_word_desc_t{stype: C.GOZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT}
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	pins.Pin(ip)
@@ -138,7 +143,7 @@ func (d *Device) readCore() error {
 	d.UUID = formatUUID(asBytes(raw.uuid.id[:]))
 	d.VendorID = uint32(raw.vendorId)
 	d.DeviceID = uint32(raw.deviceId)
-	d.IPVersion = IPVersion(ip.version)
+	d.IPVersion = IPVersion(ip.value)
 	d.GPU = raw._type == C.ZE_DEVICE_TYPE_GPU
 	d.Integrated = raw.flags&C.ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0
 	d.ClockMHz = int(raw.coreClockRate)
@@ -202,7 +207,45 @@ func (d *Device) readModule() error {
 	d.FP16 = raw.flags&C.ZE_DEVICE_MODULE_FLAG_FP16 != 0
 	d.FP64 = raw.flags&C.ZE_DEVICE_MODULE_FLAG_FP64 != 0
 	d.Int64Atomics = raw.flags&C.ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0
+	d.DotProduct = raw.flags&C.ZE_DEVICE_MODULE_FLAG_DP4A != 0
+
+	dotProducts := &C.goze_word_desc_t{stype: C.GOZE_INTEL_STRUCTURE_TYPE_DOT_PRODUCTS}
+	d.readModuleExtension(C.GOZE_INTEL_DOT_PRODUCTS_NAME, unsafe.Pointer(dotProducts))
+	d.Matrix = dotProducts.value&C.GOZE_INTEL_DOT_PRODUCTS_FLAG_DPAS != 0
+
+	atomics := &C.ze_float_atomic_ext_properties_t{stype: C.ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES}
+	d.readModuleExtension(C.ZE_FLOAT_ATOMICS_EXT_NAME, unsafe.Pointer(atomics))
+	d.FP16Atomics = floatAtomicsOf(atomics.fp16Flags)
+	d.FP32Atomics = floatAtomicsOf(atomics.fp32Flags)
+	d.FP64Atomics = floatAtomicsOf(atomics.fp64Flags)
 	return err
+}
+
+// readModuleExtension has the driver fill in the structure of an extension that it lists. A refusal leaves it blank.
+func (d *Device) readModuleExtension(name string, extension unsafe.Pointer) {
+	if !slices.Contains(d.Driver.Extensions, name) {
+		return
+	}
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	pins.Pin(extension)
+	raw := C.ze_device_module_properties_t{stype: C.ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES, pNext: extension}
+	C.dl_zeDeviceGetModuleProperties(d.handle, &raw)
+}
+
+func floatAtomicsOf(flags C.ze_device_fp_atomic_ext_flags_t) FloatAtomics {
+	return FloatAtomics{
+		Global: FloatOperations{
+			LoadStore: flags&C.ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE != 0,
+			Add:       flags&C.ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD != 0,
+			MinMax:    flags&C.ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_MIN_MAX != 0,
+		},
+		Local: FloatOperations{
+			LoadStore: flags&C.ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_LOAD_STORE != 0,
+			Add:       flags&C.ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD != 0,
+			MinMax:    flags&C.ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_MIN_MAX != 0,
+		},
+	}
 }
 
 func (d *Device) readEngines() error {

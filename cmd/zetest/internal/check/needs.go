@@ -41,6 +41,16 @@ func Threads(*ze.Device) string {
 	return ""
 }
 
+// Feature needs a loader and a driver that are new enough. The lack names the versions.
+func Feature(f ze.Feature) Need {
+	return func(d *ze.Device) string {
+		if err := d.Driver.Supports(f); err != nil {
+			return err.Error()
+		}
+		return ""
+	}
+}
+
 // SubgroupSize needs the device to list that size.
 func SubgroupSize(size int) Need {
 	listsSize := func(d *ze.Device) bool { return slices.Contains(d.SubgroupSizes, size) }

@@ -1,0 +1,5 @@
+package suite
+
+import "zetest/cmd/zetest/internal/check"
+
+func shuffleChecks() []check.Check { return nil }
