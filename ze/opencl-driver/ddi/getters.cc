@@ -1,12 +1,54 @@
-// The 46 table getters that a loader requires of a driver.
+// The 46 table getters that a loader requires of a driver, and those of the newer tables that we fill.
 #include "getters.h"
 
-#include <level_zero/zes_ddi.h>
 #include <level_zero/zet_ddi.h>
 
+#include <cstring>
 #include <type_traits>
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
+
+// What a driver gets for each install function that it does not define.
+#define DEFAULT_FOR_TABLE(Table) \
+  [[gnu::weak]] void ddi::install(Table & /*table*/) {}
+#define DEFAULT_FOR_SLOT(call, Table, member, index, minor) DEFAULT_FOR_TABLE(ddi::newer::call)
+DDI_TABLES(DEFAULT_FOR_TABLE)
+DDI_NEWER_SLOTS(DEFAULT_FOR_SLOT)
+
 namespace {
+
+// Headers that have a slot must agree on its place and its type. Those that lack it must be older than it.
+#define CHECK_SLOT(call, Table, member, index, minor)                                \
+  template <class T, class = void>                                                   \
+  constexpr bool call##IsRight = ZE_API_VERSION_CURRENT < ZE_MAKE_VERSION(1, minor); \
+  template <class T>                                                                 \
+  constexpr bool call##IsRight<T, std::void_t<decltype(T::member)>> =                \
+      offsetof(T, member) == index * sizeof(void *) &&                               \
+      std::is_same_v<decltype(T::member), decltype(ddi::newer::call::pfn)>;          \
+  static_assert(call##IsRight<Table>, #call);
+DDI_NEWER_SLOTS(CHECK_SLOT)
+
+// The slot may lie past the end of the table as our headers declare it.
+template <class Slot>
+void installAt(void *table, size_t index) {
+  char *place = static_cast<char *>(table) + index * sizeof(Slot);
+  Slot slot{};
+  std::memcpy(&slot, place, sizeof slot);
+  ddi::install(slot);
+  std::memcpy(place, &slot, sizeof slot);
+}
+
+// Installs the newer slots that a loader of this version has in this table.
+template <class Wanted>
+void installNewer([[maybe_unused]] ze_api_version_t version, [[maybe_unused]] Wanted *table) {
+#define INSTALL_SLOT(call, Table, member, index, minor)                                  \
+  if constexpr (std::is_same_v<Wanted, Table>) {                                         \
+    if (version >= ZE_MAKE_VERSION(1, minor)) installAt<ddi::newer::call>(table, index); \
+  }
+  DDI_NEWER_SLOTS(INSTALL_SLOT)
+}
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Whether getters.h declares an install function for a table.
 template <class Table, class = void>
@@ -20,19 +62,19 @@ ze_result_t get(const char *getter, ze_api_version_t version, Table *table) {
   const bool isSupported = ZE_MAJOR_VERSION(version) == 1 && version >= ZE_API_VERSION_1_4;
   if (!isSupported) return ZE_RESULT_ERROR_UNSUPPORTED_VERSION;
   const ze_result_t result = ddi::prepare(getter, version, table);
-  if constexpr (kInstallable<Table>) {
-    if (result == ZE_RESULT_SUCCESS) ddi::install(*table);
-  }
-  return result;
+  if (result != ZE_RESULT_SUCCESS) return result;
+  if constexpr (kInstallable<Table>) ddi::install(*table);
+  installNewer(version, table);
+  return ZE_RESULT_SUCCESS;
 }
 
 }  // namespace
 
 // Defines one exported getter, such as zeGetEventPoolProcAddrTable for (ze, EventPool, event_pool).
-#define GETTER(api, Name, name)                                                                \
-  ze_result_t ZE_APICALL api##Get##Name##ProcAddrTable(ze_api_version_t version,               \
-                                                       api##_##name##_dditable_t *pDdiTable) { \
-    return get(__func__, version, pDdiTable);                                                  \
+#define GETTER(api, Name, name)                                                                           \
+  extern "C" ze_result_t ZE_APICALL api##Get##Name##ProcAddrTable(ze_api_version_t version,               \
+                                                                  api##_##name##_dditable_t *pDdiTable) { \
+    return get(__func__, version, pDdiTable);                                                             \
   }
 
 GETTER(ze, Global, global)
@@ -81,3 +123,6 @@ GETTER(zes, Ras, ras)
 GETTER(zes, Scheduler, scheduler)
 GETTER(zes, Standby, standby)
 GETTER(zes, Temperature, temperature)
+
+GETTER(zes, Global, global)
+GETTER(zes, DriverExp, driver_exp)
