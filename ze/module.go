@@ -4,6 +4,7 @@ package ze
 import "C"
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"unsafe"
@@ -17,6 +18,19 @@ type ModuleOptions struct {
 	Flags string
 	// Constants are specialization constants by ID. Each must have its constant's size.
 	Constants map[uint32]*Constant
+	// Export keeps the module's functions and variables for [Context.Link] and [Module.Global].
+	// Without it, Intel's compiler may drop them or leave them nameless.
+	Export bool
+}
+
+// exportFlags are what Intel's driver needs for [ModuleOptions.Export]. The specification has no such flags.
+const exportFlags = "-library-compilation -ze-take-global-address"
+
+func (o ModuleOptions) flags() string {
+	if o.Export {
+		return strings.TrimSpace(o.Flags + " " + exportFlags)
+	}
+	return o.Flags
 }
 
 // Module is code built for one device.
@@ -26,9 +40,12 @@ type Module struct {
 
 	life   *object
 	handle C.ze_module_handle_t
+	device C.ze_device_handle_t
+	linked *linkage
 }
 
-// NewModule builds code. When the driver refuses, the error is a [*BuildError].
+// NewModule builds code. When the driver refuses, the error is a [*BuildError]. Code that uses a function
+// or a variable of another module may build, and then needs [Context.Link] before it gives a kernel.
 func (c *Context) NewModule(code []byte, options *ModuleOptions) (*Module, error) {
 	if err := c.life.alive(); err != nil {
 		return nil, err
@@ -36,23 +53,31 @@ func (c *Context) NewModule(code []byte, options *ModuleOptions) (*Module, error
 	if len(code) == 0 {
 		return nil, misuse("the module is empty")
 	}
-	settings := orZero(options)
 	var pins runtime.Pinner
 	defer pins.Unpin()
+	return c.build(describeModule(code, orZero(options), &pins))
+}
+
+// describeModule lays out a build for the driver, which may read it until pins is unpinned.
+func describeModule(code []byte, options ModuleOptions, pins *runtime.Pinner) C.ze_module_desc_t {
+	flags := []byte(options.flags() + "\x00")
+	pins.Pin(&flags[0])
 	pins.Pin(&code[0])
 	desc := C.ze_module_desc_t{
 		stype:        C.ZE_STRUCTURE_TYPE_MODULE_DESC,
 		format:       C.ZE_MODULE_FORMAT_IL_SPIRV,
 		inputSize:    C.size_t(len(code)),
 		pInputModule: (*C.uint8_t)(&code[0]),
-		pBuildFlags:  C.CString(settings.Flags),
-		pConstants:   pinConstants(settings.Constants, &pins),
+		pBuildFlags:  (*C.char)(unsafe.Pointer(&flags[0])),
+		pConstants:   pinConstants(options.Constants, pins),
 	}
-	defer C.free(unsafe.Pointer(desc.pBuildFlags))
-	if settings.Native {
+	if options.Native {
 		desc.format = C.ZE_MODULE_FORMAT_NATIVE
 	}
+	return desc
+}
 
+func (c *Context) build(desc C.ze_module_desc_t) (*Module, error) {
 	var handle C.ze_module_handle_t
 	var log C.ze_module_build_log_handle_t
 	err := status("zeModuleCreate", C.dl_zeModuleCreate(c.handle, c.device.handle, &desc, &handle, &log))
@@ -60,9 +85,10 @@ func (c *Context) NewModule(code []byte, options *ModuleOptions) (*Module, error
 	if err != nil {
 		return nil, &BuildError{Log: takeLog(log), Err: err}
 	}
-	destroy := func() error { return status("zeModuleDestroy", C.dl_zeModuleDestroy(handle)) }
-	life := c.life.adopt("module", destroy)
-	return &Module{Log: takeLog(log), life: life, handle: handle}, nil
+	m := &Module{Log: takeLog(log), handle: handle, device: c.device.handle}
+	m.linked = &linkage{modules: []*Module{m}, open: 1}
+	m.life = c.life.adopt("module", m.release)
+	return m, nil
 }
 
 // pinConstants lays out specialization constants for the driver, which may read them until pins is unpinned.
@@ -104,6 +130,9 @@ func takeLog(log C.ze_module_build_log_handle_t) string {
 	return strings.TrimSpace(text(chars))
 }
 
+// Handle returns the ze_module_handle_t, for calls that this package does not wrap.
+func (m *Module) Handle() unsafe.Pointer { return unsafe.Pointer(m.handle) }
+
 // NativeBinary returns the built code, which the same device and driver load without compiling.
 func (m *Module) NativeBinary() ([]byte, error) {
 	if err := m.life.alive(); err != nil {
@@ -125,6 +154,9 @@ func (m *Module) NativeBinary() ([]byte, error) {
 	return code, nil
 }
 
+// symbolTable is the kernel that Intel's compiler adds to hold what a module exports.
+const symbolTable = "Intel_Symbol_Table_Void_Program"
+
 // KernelNames lists the module's kernels.
 func (m *Module) KernelNames() ([]string, error) {
 	if err := m.life.alive(); err != nil {
@@ -135,12 +167,31 @@ func (m *Module) KernelNames() ([]string, error) {
 	})
 	var names []string
 	for _, pointer := range pointers {
-		names = append(names, C.GoString(pointer))
+		if name := C.GoString(pointer); name != symbolTable {
+			names = append(names, name)
+		}
 	}
 	return names, err
 }
 
-// Close destroys the module and its kernels.
+// Global returns a variable at program scope, which lasts as long as the module. Treat it as device memory:
+// reach it with [Recorder.Copy]. The module that defines it should be built with [ModuleOptions.Export].
+func (m *Module) Global(name string) (Span, error) {
+	if err := m.life.alive(); err != nil {
+		return Span{}, err
+	}
+	symbol := C.CString(name)
+	defer C.free(unsafe.Pointer(symbol))
+	var size C.size_t
+	var start unsafe.Pointer
+	result := C.dl_zeModuleGetGlobalPointer(m.handle, symbol, &size, &start)
+	if err := status("zeModuleGetGlobalPointer", result); err != nil {
+		return Span{}, fmt.Errorf("variable %q: %w", name, err)
+	}
+	return Span{life: m.life, start: start, size: int(size), kind: deviceMemory}, nil
+}
+
+// Close destroys the module and its kernels. Modules that were linked with it go on working.
 func (m *Module) Close() error {
 	if m == nil {
 		return nil

@@ -64,9 +64,6 @@ func handleTool[Out any](job worker.Job[[]byte, Out], tool func([]byte) (Out, er
 	})
 }
 
-// symbolTable is a kernel that Intel's compiler adds to hold a module's exported functions.
-const symbolTable = "Intel_Symbol_Table_Void_Program"
-
 func build(task *stack.Task, request buildRequest) (built, error) {
 	task.Reach(stack.Building, "it")
 	module, err := task.Context.NewModule(request.Module, &ze.ModuleOptions{Flags: request.Flags})
@@ -77,9 +74,7 @@ func build(task *stack.Task, request buildRequest) (built, error) {
 	result := built{Log: module.Log}
 	names, err := module.KernelNames()
 	for _, name := range names {
-		if name != symbolTable {
-			result.Kernels = append(result.Kernels, kernelOf(module, name))
-		}
+		result.Kernels = append(result.Kernels, kernelOf(module, name))
 	}
 	return result, err
 }
