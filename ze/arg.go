@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// Arg is a kernel argument: a [Memory], or what [Value], [Local] or [Null] returns.
+// Arg is a kernel argument: a [Memory], or what [Value], [Struct], [Local] or [Null] returns.
 type Arg interface {
 	// pack adds the argument to the list's launch, and notes what must stay alive.
 	pack(l *List) error
@@ -24,9 +24,19 @@ type Constant struct {
 	words []uint64
 }
 
-// Value is a scalar or, given several, a vector. A vector of 3 takes the room of 4.
-// For a struct, pass its bytes as the kernel lays them out.
-func Value[T Element](elements ...T) *Constant {
+// Value is a scalar or, given several, a vector. It adds no padding, so for a vector of 3,
+// which has the size of one of 4, give a fourth element. For a struct, use [Struct].
+func Value[T Element](elements ...T) *Constant { return constantOf(elements) }
+
+// Struct is a value of a plain type, such as a struct: see [Buffer].
+func Struct[T comparable](value T) (*Constant, error) {
+	if err := checkPlain[T](); err != nil {
+		return nil, err
+	}
+	return constantOf([]T{value}), nil
+}
+
+func constantOf[T comparable](elements []T) *Constant {
 	c := &Constant{size: len(elements) * sizeOf[T]()}
 	c.words = make([]uint64, (c.size+wordSize-1)/wordSize)
 	copy(asBytes(c.words), asBytes(elements))
@@ -52,20 +62,28 @@ func (c *Constant) padded() unsafe.Pointer {
 	return unsafe.Pointer(&words[0])
 }
 
-// valueless is an argument that has only a size.
-type valueless int
+// localBytes is an argument that has only a size.
+type localBytes int
 
 // Local is n elements of local memory for each group.
-func Local[T Element](n int) Arg { return valueless(n * sizeOf[T]()) }
+func Local[T Element](n int) Arg { return localBytes(n * sizeOf[T]()) }
 
-// Null is a null pointer to global memory.
-func Null() Arg { return valueless(pointerSize) }
-
-func (v valueless) pack(l *List) error {
-	if v <= 0 {
+func (size localBytes) pack(l *List) error {
+	if size <= 0 {
 		return misuse("local memory needs a positive size")
 	}
-	l.packed = append(l.packed, uint64(v), 0)
+	l.packed = append(l.packed, uint64(size), 0)
+	return nil
+}
+
+// null is an argument that has neither a value nor a size.
+type null struct{}
+
+// Null is a null pointer to global memory.
+func Null() Arg { return null{} }
+
+func (null) pack(l *List) error {
+	l.packed = append(l.packed, 0, 0)
 	return nil
 }
 
@@ -74,7 +92,7 @@ func (s Span) pack(l *List) error { return l.packPointer(&s) }
 func (b *buffer[T]) pack(l *List) error { return l.packPointer(&b.span) }
 
 func (l *List) packPointer(s *Span) error {
-	if s.kind == pageableMemory {
+	if s.kind == PageableMemory {
 		return misuse("a kernel cannot reach pageable memory")
 	}
 	l.packed = append(l.packed, pointerSize, 1, uint64(uintptr(s.start)))

@@ -5,17 +5,9 @@ import (
 	"unsafe"
 )
 
-// Element is what a buffer can hold: numbers, and so never a Go pointer.
+// Element is a number, and so never a Go pointer. A [Buffer] holds structs too.
 type Element interface {
 	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
-}
-
-func sizeOf[T Element]() int { return int(unsafe.Sizeof(T(0))) }
-
-// asBytes returns the same memory as s, and not a copy.
-func asBytes[T Element](s []T) []byte {
-	start := unsafe.Pointer(unsafe.SliceData(s))
-	return unsafe.Slice((*byte)(start), len(s)*sizeOf[T]())
 }
 
 // Memory is a buffer or a [Span] of one. Commands take nothing else, because
@@ -30,7 +22,7 @@ type Span struct {
 	life  *object
 	start unsafe.Pointer
 	size  int
-	kind  memoryKind
+	kind  MemoryKind
 }
 
 // Span returns s, which makes it a [Memory].
@@ -54,7 +46,7 @@ func (s Span) Slice(from, to int) Span {
 }
 
 // buffer holds the methods that every kind of buffer shares.
-type buffer[T Element] struct{ span Span }
+type buffer[T comparable] struct{ span Span }
 
 // Len is the number of elements.
 func (b *buffer[T]) Len() int { return b.span.size / sizeOf[T]() }
@@ -129,7 +121,7 @@ func (b *HostBuffer[T]) Close() error {
 	return b.span.life.close()
 }
 
-// DeviceBuffer is memory that the host cannot touch: reach it with [Recorder.Copy].
+// DeviceBuffer is memory that the host cannot touch: reach it with [Recorder.Copy], [CopyIn] or [CopyOut].
 type DeviceBuffer[T Element] struct{ buffer[T] }
 
 // Close frees the memory.

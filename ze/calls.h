@@ -167,3 +167,4 @@ CALL(zeCommandListAppendImageCopyFromMemory,
 CALL(zesDeviceEnumMemoryModules, (zes_device_handle_t a, uint32_t *b, zes_mem_handle_t *c), (a, b, c))
 CALL(zesMemoryGetProperties, (zes_mem_handle_t a, zes_mem_properties_t *b), (a, b))
 CALL(zesMemoryGetState, (zes_mem_handle_t a, zes_mem_state_t *b), (a, b))
+CALL(zeKernelGetName, (ze_kernel_handle_t a, size_t *b, char *c), (a, b, c))

@@ -8,6 +8,7 @@ type Context struct {
 	life   *object
 	handle C.ze_context_handle_t
 	device *Device
+	stager stager
 }
 
 // NewContext makes a context that works on the device.
@@ -24,6 +25,26 @@ func (d *Device) NewContext() (*Context, error) {
 	life := &object{kind: "context", destroy: destroy}
 	return &Context{life: life, handle: handle, device: d}, nil
 }
+
+// DefaultContext returns the context that the driver keeps for the whole process, so that memory can be
+// shared with SYCL and other libraries that use it. It needs the feature [DefaultContext].
+// Close destroys what was made through the result, and leaves the driver's context.
+func (d *Device) DefaultContext() (*Context, error) {
+	if d.handle == nil {
+		return nil, misuse("the device did not come from a driver")
+	}
+	if err := d.Driver.Supports(DefaultContext); err != nil {
+		return nil, err
+	}
+	handle := C.dl_zeDriverGetDefaultContext(d.Driver.handle)
+	if handle == nil {
+		return nil, &CallError{Call: "zeDriverGetDefaultContext", Result: ErrUnsupportedFeature}
+	}
+	life := &object{kind: "context", destroy: func() error { return nil }}
+	return &Context{life: life, handle: handle, device: d}, nil
+}
+
+func (c *Context) supports(f Feature) error { return c.device.Driver.Supports(f) }
 
 // Device returns the device that the context makes things for.
 func (c *Context) Device() *Device { return c.device }

@@ -3,31 +3,27 @@ package ze
 // #include "loader.h"
 import "C"
 
-import "errors"
-
 // Device is a GPU, or one tile of one. Its properties are read when it is listed.
 type Device struct {
 	Properties
 	Driver *Driver
 
 	handle C.ze_device_handle_t
+	uuid   [C.ZE_MAX_DEVICE_UUID_SIZE]C.uint8_t
 }
 
 // Devices returns the devices of every driver. It leaves out a driver or a device that cannot be queried;
-// [Survey] tells what was left out. If no device is left, it returns an error that joins the causes, each
-// a [*ListError]. It never returns none without an error.
+// [Survey] tells what was left out. It never returns none without an error, which is an [ErrNoDevice]
+// that joins the causes: why Level Zero did not start, or else a [*ListError] for each that was left out.
 func Devices() ([]*Device, error) {
 	devices, failures, err := Survey()
-	switch {
-	case err != nil:
-		return nil, err
-	case len(devices) > 0:
-		return devices, nil
-	case len(failures) > 0:
-		return nil, joinFailures(failures)
-	default:
-		return nil, errors.New("no Level Zero driver lists a device")
+	if err != nil {
+		return nil, &noDevice{causes: []error{err}}
 	}
+	if len(devices) == 0 {
+		return nil, &noDevice{causes: causesOf(failures)}
+	}
+	return devices, nil
 }
 
 // Devices returns the driver's devices. It leaves out a device that cannot be queried, and makes that an
@@ -58,6 +54,22 @@ func (d *Device) SubDevices() ([]*Device, error) {
 		}
 	}
 	return tiles, nil
+}
+
+// Root returns the device of which this is a tile, or nil if it is shown as a whole one. It needs [RootDevices].
+func (d *Device) Root() (*Device, error) {
+	if err := d.Driver.Supports(RootDevices); err != nil {
+		return nil, err
+	}
+	root := &Device{Driver: d.Driver}
+	err := status("zeDeviceGetRootDevice", C.dl_zeDeviceGetRootDevice(d.handle, &root.handle))
+	if err != nil || root.handle == nil {
+		return nil, err
+	}
+	if err := root.readProperties(); err != nil {
+		return nil, err
+	}
+	return root, nil
 }
 
 // CanAccess reports whether the device can reach the memory of peer, a device of the same driver.

@@ -15,7 +15,18 @@
 // # Ordering
 //
 // Commands in a list only start in order. Put a [Recorder.Barrier] or an [Event]
-// between a command and one that needs its result.
+// between a command and one that needs its result, or ask for an in-order list.
+//
+// # Old and new stacks
+//
+// A program built on any headers from 1.8 on uses whatever the loader and the driver have when it runs.
+// What an old stack may lack is a [Feature]: using it there returns [ErrUnsupportedFeature].
+//
+// # Raw handles
+//
+// Each object's Handle method serves calls that the binding does not wrap. Make those from cgo, linked
+// with -lze_loader, which is the library that the binding opens. The binding still owns the handle, and does not
+// see what such a call refers to or changes.
 //
 // # Concurrency
 //

@@ -92,6 +92,34 @@ func Drivers() ([]*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
+	return describeDrivers(handles)
+}
+
+// InitDrivers is [Drivers] by zeInitDrivers, the newer call that SYCL prefers. It leaves out a driver
+// that lacks [TypedInit], and a loader that lacks it gives an [ErrUnsupportedFeature].
+func InitDrivers() ([]*Driver, error) {
+	if err := loadOnce(); err != nil {
+		return nil, err
+	}
+	if err := loaderLacks()[TypedInit]; err != nil {
+		return nil, err
+	}
+	defer C.goze_repair_signals()
+	desc := C.goze_word_desc_t{
+		stype: C.GOZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC,
+		value: C.GOZE_INIT_DRIVER_TYPE_FLAG_GPU,
+	}
+	typed := (*C.struct__ze_init_driver_type_desc_t)(unsafe.Pointer(&desc))
+	handles, err := enumerate("zeInitDrivers", nil, func(n *C.uint32_t, out *C.ze_driver_handle_t) C.ze_result_t {
+		return C.dl_zeInitDrivers(n, out, typed)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return describeDrivers(handles)
+}
+
+func describeDrivers(handles []C.ze_driver_handle_t) ([]*Driver, error) {
 	var drivers []*Driver
 	var failures []*ListError
 	for _, handle := range handles {
@@ -157,13 +185,21 @@ func (d *Driver) describe() error {
 	return err
 }
 
+// extensionFunction returns a function that the loader does not know, or nil if the driver lacks it.
+func (d *Driver) extensionFunction(name string) unsafe.Pointer {
+	cName := C.CString(name)
+	defer C.free(unsafe.Pointer(cName))
+	var function unsafe.Pointer
+	if C.dl_zeDriverGetExtensionFunctionAddress(d.handle, cName, &function) != C.ZE_RESULT_SUCCESS {
+		return nil
+	}
+	return function
+}
+
 // versionText is the driver's own spelling of its version, or empty if it offers none.
 func (d *Driver) versionText() string {
-	name := C.CString("zeIntelGetDriverVersionString")
-	defer C.free(unsafe.Pointer(name))
-	var function unsafe.Pointer
-	result := C.dl_zeDriverGetExtensionFunctionAddress(d.handle, name, &function)
-	if result != C.ZE_RESULT_SUCCESS || function == nil {
+	function := d.extensionFunction("zeIntelGetDriverVersionString")
+	if function == nil {
 		return ""
 	}
 	var size C.size_t

@@ -11,6 +11,8 @@ import (
 var (
 	// ErrNoLoader means that the loader library, or a call in it, could not be loaded.
 	ErrNoLoader = errors.New("cannot load the Level Zero loader")
+	// ErrNoDevice means that [Devices] found nothing usable, for the causes that come with it.
+	ErrNoDevice = errors.New(`no usable Level Zero device ("zetest doctor" can tell why)`)
 	// ErrClosed means that an object was used after Close.
 	ErrClosed = errors.New("used after Close")
 )
@@ -77,6 +79,19 @@ func status(call string, result C.ze_result_t) error {
 	}
 	return &CallError{Call: call, Result: Result(result)}
 }
+
+// noDevice is an [ErrNoDevice] that unwraps to its causes alone.
+type noDevice struct{ causes []error }
+
+func (e *noDevice) Error() string {
+	if len(e.causes) == 0 {
+		return ErrNoDevice.Error()
+	}
+	return ErrNoDevice.Error() + ": " + errors.Join(e.causes...).Error()
+}
+
+func (e *noDevice) Is(target error) bool { return target == ErrNoDevice }
+func (e *noDevice) Unwrap() []error      { return e.causes }
 
 // misuse is a call that the binding refused before it reached the driver.
 type misuse string

@@ -1,14 +1,7 @@
 package ze
 
-import "unsafe"
-
 // Load lets a test open another library in place of the loader.
 var Load = load
-
-// Handles lets the C baseline work on the same objects as the binding.
-func Handles(l *List, k *Kernel) (list, kernel unsafe.Pointer) {
-	return unsafe.Pointer(l.handle), unsafe.Pointer(k.handle)
-}
 
 // SurveyWithBrokenDrivers surveys a sound driver three times. Between the surveys come a driver that cannot
 // be described and one that cannot list its devices. Both have a null handle, for the validation layer to refuse.

@@ -5,13 +5,14 @@ import "C"
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"unsafe"
 )
 
 // Feature is a part of Level Zero that an old loader or driver lacks. Ask for one with [Driver.Supports].
-// Using one that is lacking returns the same error, and never goes unnoticed.
+// A call or an option that needs one that is lacking returns the same error.
 type Feature int
 
 // The features.
@@ -24,6 +25,10 @@ const (
 	ListWait
 	// CounterEvents is [EventOptions.CounterBased].
 	CounterEvents
+	// PoollessEvents is [Context.NewCounterEvent].
+	PoollessEvents
+	// BlockingFree is [AllocOptions.BlockingFree].
+	BlockingFree
 	// CopyOffload is [QueueOptions.CopyOffload].
 	CopyOffload
 	// LaunchWithArguments is [Recorder.LaunchWithArguments].
@@ -47,17 +52,14 @@ type requirement struct {
 	name string
 	// The loader must have the call, if there is one, as it does from that release on.
 	call, loader string
-	// The driver must list one of the extensions, or else have the API version.
-	extensions []string
-	api        Version
+	// The driver must list the extension, or else have the API version.
+	extension string
+	api       Version
 	// Intel's driver has the feature from this release on. Where the build is given, it decides for
 	// Intel's driver, which reported API 1.3 long after it had later features.
 	release string
 	build   int
 }
-
-// Extensions that headers 1.8 do not name.
-const counterPoolsExtension = "ZE_experimental_event_pool_counter_based"
 
 var requirements = [featureCount]requirement{
 	InOrderImmediateLists: {name: "in-order immediate lists", api: Version{1, 7}, release: "23.30", build: 26918},
@@ -68,22 +70,30 @@ var requirements = [featureCount]requirement{
 		api: Version{1, 6}, release: "23.22", build: 26516,
 	},
 	CounterEvents: {
-		name:       "counter-based events",
-		extensions: []string{C.GOZE_INTEL_COUNTER_EVENTS_NAME, counterPoolsExtension}, release: "23.48",
+		name:      "counter-based events",
+		extension: C.GOZE_EVENT_POOL_COUNTER_BASED_EXP_NAME, release: "23.48",
+	},
+	PoollessEvents: {
+		name:      "zexCounterBasedEventCreate2",
+		extension: C.GOZE_INTEL_COUNTER_EVENTS_NAME, release: "24.48",
+	},
+	BlockingFree: {
+		name:      "zeMemFreeExt",
+		extension: C.ZE_MEMORY_FREE_POLICIES_EXT_NAME, release: "22.43",
 	},
 	CopyOffload: {
-		name:       "copy offload",
-		extensions: []string{C.GOZE_INTEL_COPY_OFFLOAD_NAME}, api: Version{1, 14}, release: "24.26",
+		name:      "copy offload",
+		extension: C.GOZE_INTEL_COPY_OFFLOAD_NAME, api: Version{1, 14}, release: "24.26",
 	},
 	LaunchWithArguments: {
 		name: "zeCommandListAppendLaunchKernelWithArguments",
 		call: "zeCommandListAppendLaunchKernelWithArguments", loader: "1.25",
-		api: Version{1, 14}, release: "25.44",
+		api: Version{1, 14}, release: "25.48",
 	},
 	DefaultContext: {
 		name: "zeDriverGetDefaultContext",
 		call: "zeDriverGetDefaultContext", loader: "1.25",
-		api: Version{1, 14}, release: "25.44",
+		api: Version{1, 14}, release: "25.48",
 	},
 	TypedInit: {
 		name: "zeInitDrivers",
@@ -93,7 +103,7 @@ var requirements = [featureCount]requirement{
 	RootDevices: {
 		name: "zeDeviceGetRootDevice",
 		call: "zeDeviceGetRootDevice", loader: "1.13",
-		api: Version{1, 7}, release: "23.35", build: 27191,
+		api: Version{1, 7}, release: "23.30", build: 26918,
 	},
 	Sysman: {
 		name: "zesDriverGetDeviceByUuidExp",
@@ -101,8 +111,8 @@ var requirements = [featureCount]requirement{
 		api: Version{1, 9}, release: "24.22", build: 29735,
 	},
 	MatrixQuery: {
-		name:       "the query for matrix engines",
-		extensions: []string{C.GOZE_INTEL_DOT_PRODUCTS_NAME}, release: "23.43",
+		name:      "the query for matrix engines",
+		extension: C.GOZE_INTEL_DOT_PRODUCTS_NAME, release: "23.48",
 	},
 }
 
@@ -131,32 +141,42 @@ func (d *Driver) Supports(f Feature) error {
 // probe finds out, once and for all, which features are lacking.
 func (d *Driver) probe() {
 	for f, needs := range requirements {
-		driverIsNewEnough := needs.metBy(d)
-		switch loaderLack := loaderLacks()[f]; {
-		case loaderLack != nil && !driverIsNewEnough:
-			d.lacks[f] = unsupported(fmt.Sprintf("the loader and the driver lack %s: upgrade to loader %s and Intel's driver %s",
-				needs.name, needs.loader, needs.release))
-		case loaderLack != nil:
-			d.lacks[f] = loaderLack
-		case !driverIsNewEnough:
-			d.lacks[f] = unsupported(fmt.Sprintf("the driver lacks %s: upgrade to Intel's driver %s", needs.name, needs.release))
-		}
+		d.lacks[f] = needs.lackIn(d, loaderLacks()[f])
+	}
+	if d.lacks[PoollessEvents] == nil && C.goze_wraps_handles(d.handle) {
+		// The loader would take the driver's own handle of the event for one of its wrappers.
+		d.lacks[PoollessEvents] = unsupported("beside a second driver, the loader cannot take events " +
+			"from zexCounterBasedEventCreate2: upgrade to the newest loader and drivers")
 	}
 }
 
-func (r requirement) metBy(d *Driver) bool {
-	listed := func(extension string) bool { return slices.Contains(d.Extensions, extension) }
+func (r requirement) lackIn(d *Driver, loaderLack error) error {
+	hasExtension := r.extension != "" && slices.Contains(d.Extensions, r.extension)
 	hasAPI := r.api != Version{} && d.API.atLeast(r.api)
 	hasBuild := r.build != 0 && d.build >= r.build
-	return hasAPI || hasBuild || slices.ContainsFunc(r.extensions, listed)
+	switch {
+	case hasExtension || hasAPI || hasBuild:
+		return loaderLack
+	case loaderLack != nil:
+		return unsupported(fmt.Sprintf("%v, and to Intel's driver %s", loaderLack, r.release))
+	}
+	return unsupported(fmt.Sprintf("the driver lacks %s: upgrade to Intel's driver %s", r.name, r.release))
 }
 
-// loaderLacks has an error for each feature whose call the loader lacks. The loader must be open.
+// loaderLacks has an error for each feature that the loader lacks. The loader must be open.
 var loaderLacks = sync.OnceValue(func() (lacks [featureCount]error) {
 	for f, needs := range requirements {
 		if needs.call != "" && !loaderHas(needs.call) {
 			lacks[f] = unsupported(fmt.Sprintf("the loader lacks %s: upgrade to loader %s", needs.name, needs.loader))
 		}
+	}
+	// An old loader passes on flags that it does not know, unless it validates them.
+	validates := os.Getenv("ZE_ENABLE_VALIDATION_LAYER") == "1" && os.Getenv("ZE_ENABLE_PARAMETER_VALIDATION") == "1"
+	cameWithTheFlags := RootDevices
+	if validates && lacks[cameWithTheFlags] != nil {
+		lacks[InOrderLists] = unsupported("the loader's validation layer refuses in-order lists: upgrade to loader " +
+			requirements[cameWithTheFlags].loader)
+		lacks[InOrderImmediateLists] = lacks[InOrderLists]
 	}
 	return lacks
 })

@@ -4,6 +4,7 @@ package ze
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -31,9 +32,12 @@ type Kernel struct {
 	life   *object
 	handle C.ze_kernel_handle_t
 	mu     sync.Mutex // the driver keeps arguments in the kernel until the append
+	// groupSize is what [Kernel.SetGroupSize] last set, and resized says that a launch has since set another.
+	groupSize C.struct__ze_group_size_t
+	resized   bool
 }
 
-// NewKernel looks up a kernel. Give it a group size before launching it.
+// NewKernel looks up a kernel. Give it a group size before [List.Launch], or use [Recorder.LaunchSized].
 func (m *Module) NewKernel(name string) (*Kernel, error) {
 	if err := m.life.alive(); err != nil {
 		return nil, err
@@ -42,7 +46,7 @@ func (m *Module) NewKernel(name string) (*Kernel, error) {
 	defer C.free(unsafe.Pointer(desc.pKernelName))
 	var handle C.ze_kernel_handle_t
 	if err := status("zeKernelCreate", C.dl_zeKernelCreate(m.handle, &desc, &handle)); err != nil {
-		return nil, fmt.Errorf("kernel %q: %w", name, err)
+		return nil, fmt.Errorf("kernel %q: %w", name, m.explain(err))
 	}
 	destroy := func() error { return status("zeKernelDestroy", C.dl_zeKernelDestroy(handle)) }
 	life := m.life.adopt("kernel", destroy)
@@ -53,7 +57,7 @@ func (m *Module) NewKernel(name string) (*Kernel, error) {
 		return nil, fmt.Errorf("kernel %q: %w", name, err)
 	}
 	properties := KernelProperties{
-		Name:                 name,
+		Name:                 cmp.Or(kernelName(handle), name),
 		Args:                 int(raw.numKernelArgs),
 		RequiredGroupSize:    dimOf(raw.requiredGroupSizeX, raw.requiredGroupSizeY, raw.requiredGroupSizeZ),
 		RequiredSubgroupSize: int(raw.requiredSubgroupSize),
@@ -64,6 +68,17 @@ func (m *Module) NewKernel(name string) (*Kernel, error) {
 		Spill:                int(raw.spillMemSize),
 	}
 	return &Kernel{KernelProperties: properties, life: life, handle: handle}, nil
+}
+
+// kernelName is the name that the driver gives the kernel, or empty if it gives none.
+func kernelName(handle C.ze_kernel_handle_t) string {
+	var size C.size_t
+	if C.dl_zeKernelGetName(handle, &size, nil) != C.ZE_RESULT_SUCCESS {
+		return ""
+	}
+	chars := make([]C.char, size+1)
+	C.dl_zeKernelGetName(handle, &size, &chars[0])
+	return text(chars)
 }
 
 // locked makes a call on the kernel while no launch is setting its arguments.
@@ -77,14 +92,25 @@ func (k *Kernel) locked(name string, call func() C.ze_result_t) error {
 }
 
 // SetGroupSize sets the items in each group, for launches appended from now on.
+// Goroutines that share a kernel at different sizes need [Recorder.LaunchSized].
 func (k *Kernel) SetGroupSize(size Dim) error {
 	x, y, z, err := size.toC()
 	if err != nil {
 		return err
 	}
 	return k.locked("zeKernelSetGroupSize", func() C.ze_result_t {
-		return C.dl_zeKernelSetGroupSize(k.handle, x, y, z)
+		return k.setGroupSize(C.struct__ze_group_size_t{groupSizeX: x, groupSizeY: y, groupSizeZ: z})
 	})
+}
+
+// setGroupSize needs the kernel's lock.
+func (k *Kernel) setGroupSize(size C.struct__ze_group_size_t) C.ze_result_t {
+	result := C.dl_zeKernelSetGroupSize(k.handle, size.groupSizeX, size.groupSizeY, size.groupSizeZ)
+	if result == C.ZE_RESULT_SUCCESS {
+		k.groupSize = size
+		k.resized = false
+	}
+	return result
 }
 
 // SuggestGroupSize returns a group size that divides items. It sets nothing,

@@ -26,15 +26,74 @@ func (r Recorder) Launch(k *Kernel, groups Dim, args ...Arg) error {
 	return r.list.launch(&events, k, &groups, args)
 }
 
+// LaunchSized is [Recorder.Launch] in groups of the given size, which holds for this launch alone.
+// So goroutines can share a kernel whatever their sizes.
+func (r Recorder) LaunchSized(k *Kernel, groups, size Dim, args ...Arg) error {
+	return r.launchSized(k, groups, size, args, C.GOZE_LAUNCH_SIZED)
+}
+
+// LaunchWithArguments is [Recorder.LaunchSized] in one call of the driver, as the newest SYCL does it.
+// It needs the feature [LaunchWithArguments]. That call takes no sizes, so a value of the wrong size goes unnoticed.
+func (r Recorder) LaunchWithArguments(k *Kernel, groups, size Dim, args ...Arg) error {
+	return r.launchSized(k, groups, size, args, C.GOZE_LAUNCH_WITH_ARGUMENTS)
+}
+
+func (r Recorder) launchSized(k *Kernel, groups, size Dim, args []Arg, way C.goze_launch_way_t) error {
+	events, err := r.begin()
+	if err != nil {
+		return err
+	}
+	if way == C.GOZE_LAUNCH_WITH_ARGUMENTS {
+		if err := r.list.context.supports(LaunchWithArguments); err != nil {
+			return err
+		}
+	}
+	x, y, z, err := size.toC()
+	if err != nil {
+		return err
+	}
+	launch, err := r.list.pack(&events, k, &groups, args)
+	if err != nil {
+		return err
+	}
+	launch.size = C.struct__ze_group_size_t{groupSizeX: x, groupSizeY: y, groupSizeZ: z}
+
+	k.mu.Lock()
+	k.resized = k.groupSize.groupSizeX != 0
+	result := C.goze_launch(launch, way)
+	k.mu.Unlock()
+	return launchError(k, result, way)
+}
+
+func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) error {
+	launch, err := l.pack(events, k, groups, args)
+	if err != nil {
+		return err
+	}
+	way := C.goze_launch_way_t(C.GOZE_LAUNCH_PLAIN)
+	k.mu.Lock()
+	if k.resized {
+		way = C.GOZE_LAUNCH_SIZED
+		launch.size = k.groupSize
+		k.resized = false
+	}
+	result := C.goze_launch(launch, way)
+	k.mu.Unlock()
+	if result == C.ZE_RESULT_SUCCESS {
+		return nil
+	}
+	return launchError(k, result, way)
+}
+
 // launchWords is the room that the fixed part of a launch takes at the start of List.packed.
 const launchWords = C.sizeof_goze_launch_t / wordSize
 
-// launch packs a launch for goze_launch and makes it. events may be nil.
-func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) error {
+// pack lays out a launch for goze_launch, all but its group size. events may be nil.
+func (l *List) pack(events *eventHandles, k *Kernel, groups *Dim, args []Arg) (*C.goze_launch_t, error) {
 	listIsReady := l.life.usable() && !l.sealed && l.engine.Compute
 	if !listIsReady || len(args) != k.Args || !groups.valid() || !l.holds(k.life) {
 		if err := l.admit(k, *groups, len(args)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 
@@ -49,7 +108,7 @@ func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) 
 	waits := len(l.packed) - launchWords
 	for i, arg := range args {
 		if err := arg.pack(l); err != nil {
-			return argumentError(k, i, err)
+			return nil, argumentError(k, i, err)
 		}
 	}
 
@@ -62,15 +121,23 @@ func (l *List) launch(events *eventHandles, k *Kernel, groups *Dim, args []Arg) 
 	launch.groups.groupCountY = C.uint32_t(max(groups.Y, 1))
 	launch.groups.groupCountZ = C.uint32_t(max(groups.Z, 1))
 	launch.arguments = C.uint32_t(len(args))
-	launch.waits = C.uint64_t(waits)
+	launch.waits = C.uint32_t(waits)
+	return launch, nil
+}
 
-	k.mu.Lock()
-	result := C.goze_launch(launch)
-	k.mu.Unlock()
-	if refused := result >> C.GOZE_REFUSED_SHIFT; refused != 0 {
-		return argumentError(k, int(refused-1), status("zeKernelSetArgumentValue", C.ze_result_t(result)))
+// launchError names the call that a result of goze_launch came from.
+func launchError(k *Kernel, result C.uint64_t, way C.goze_launch_way_t) error {
+	code := C.ze_result_t(result)
+	refused := result >> C.GOZE_REFUSED_SHIFT
+	switch {
+	case way == C.GOZE_LAUNCH_WITH_ARGUMENTS:
+		return status("zeCommandListAppendLaunchKernelWithArguments", code)
+	case refused == C.GOZE_REFUSED_SIZE:
+		return status("zeKernelSetGroupSize", code)
+	case refused != 0:
+		return argumentError(k, int(refused-C.GOZE_REFUSED_ARGUMENT), status("zeKernelSetArgumentValue", code))
 	}
-	return status("zeCommandListAppendLaunchKernel", C.ze_result_t(result))
+	return status("zeCommandListAppendLaunchKernel", code)
 }
 
 // admit is the slow half of a launch's checks, which says what is wrong.

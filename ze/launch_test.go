@@ -19,7 +19,8 @@ func (r *rig) launchesInGo(factor ze.Arg, n int) {
 }
 
 func (r *rig) launchesInC(_ ze.Arg, n int) {
-	list, kernel := ze.Handles(r.list, r.scale)
+	list := r.list.Handle()
+	kernel := r.scale.Handle()
 	result := baseline.Launches(list, kernel, r.data.Span().Address(), 2, n)
 	if result != 0 {
 		panic(ze.Result(result))
@@ -28,7 +29,8 @@ func (r *rig) launchesInC(_ ze.Arg, n int) {
 
 // launchesByBareCgo is the floor for any binding that crosses into C once a launch.
 func (r *rig) launchesByBareCgo(_ ze.Arg, n int) {
-	list, kernel := ze.Handles(r.list, r.scale)
+	list := r.list.Handle()
+	kernel := r.scale.Handle()
 	address := r.data.Span().Address()
 	for range n {
 		baseline.Launches(list, kernel, address, 2, 1)
@@ -60,15 +62,16 @@ func BenchmarkLaunchRatio(b *testing.B) {
 		try(r.list.Reset())
 		return time.Since(start).Seconds()
 	}
-	var binding, bare []float64
+	var binding, bare, overBare []float64
 	for b.Loop() {
 		inGo := turn(r.launchesInGo)
 		inC := turn(r.launchesInC)
 		byBareCgo := turn(r.launchesByBareCgo)
 		binding = append(binding, inGo/inC)
 		bare = append(bare, byBareCgo/inC)
+		overBare = append(overBare, inGo/byBareCgo)
 	}
-	for unit, ratios := range map[string][]float64{"Go/C": binding, "bare-cgo/C": bare} {
+	for unit, ratios := range map[string][]float64{"Go/C": binding, "bare-cgo/C": bare, "Go/bare-cgo": overBare} {
 		slices.Sort(ratios)
 		b.ReportMetric(ratios[len(ratios)/2], unit)
 	}

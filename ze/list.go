@@ -3,11 +3,7 @@ package ze
 // #include "loader.h"
 import "C"
 
-import (
-	"errors"
-	"os"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // List is a command list. A regular one records commands for a [Queue], and can
 // be submitted many times; an immediate one starts each as it is appended.
@@ -16,74 +12,22 @@ type List struct {
 
 	life      *object
 	handle    C.ze_command_list_handle_t
+	context   *Context
 	engine    Engine
 	immediate bool
+	inOrder   bool
 	sealed    bool      // closed for submission, so it takes no commands until a reset
 	recording uint64    // names the commands since the last reset
 	used      []*object // what those commands refer to
 	packed    []uint64  // scratch for a launch
+
+	// marker is the event of [List.Wait] on an old stack, and markerUsed says that it needs a reset.
+	marker     *Event
+	markerUsed bool
 }
 
 // recordings hands out the numbers for List.recording, so that no two recordings share one.
 var recordings atomic.Uint64
-
-// NewList makes a regular list for queues on the given engine: by default, the first that computes.
-func (c *Context) NewList(engine *Engine) (*List, error) {
-	chosen, err := c.chooseEngine(QueueOptions{Engine: engine})
-	if err != nil {
-		return nil, err
-	}
-	desc := C.ze_command_list_desc_t{
-		stype:                    C.ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
-		commandQueueGroupOrdinal: C.uint32_t(chosen.Ordinal),
-	}
-	var handle C.ze_command_list_handle_t
-	result := C.dl_zeCommandListCreate(c.handle, c.device.handle, &desc, &handle)
-	if err := status("zeCommandListCreate", result); err != nil {
-		return nil, err
-	}
-	return c.adoptList(handle, chosen), nil
-}
-
-// NewImmediateList makes a list with a queue of its own. Unless it is
-// synchronous, learn that its work is done from an event.
-func (c *Context) NewImmediateList(options *QueueOptions) (*List, error) {
-	settings := orZero(options)
-	engine, err := c.chooseEngine(settings)
-	if err != nil {
-		return nil, err
-	}
-	desc := queueDesc(engine, settings)
-	var handle C.ze_command_list_handle_t
-	result := C.dl_zeCommandListCreateImmediate(c.handle, c.device.handle, &desc, &handle)
-	if err := status("zeCommandListCreateImmediate", result); err != nil {
-		return nil, err
-	}
-	list := c.adoptList(handle, engine)
-	list.immediate = true
-	// The loader's lifetime checker takes a new immediate list for a closed one,
-	// and refuses all appends until a reset.
-	if os.Getenv("ZE_ENABLE_HANDLE_LIFETIME") == "1" {
-		if err := list.Reset(); err != nil {
-			return nil, errors.Join(err, list.Close())
-		}
-	}
-	return list, nil
-}
-
-// adoptList wraps a new handle in a List that the context owns.
-func (c *Context) adoptList(handle C.ze_command_list_handle_t, engine Engine) *List {
-	destroy := func() error { return status("zeCommandListDestroy", C.dl_zeCommandListDestroy(handle)) }
-	list := &List{
-		life:      c.life.adopt("list", destroy),
-		handle:    handle,
-		engine:    engine,
-		recording: recordings.Add(1),
-		packed:    make([]uint64, launchWords),
-	}
-	list.Recorder = Recorder{list: list}
-	return list
-}
 
 // holds reports whether use would have nothing to do or say.
 func (l *List) holds(o *object) bool {
@@ -163,6 +107,9 @@ func (l *List) SignalEvent(e *Event) error {
 
 // ResetEvent appends a command that resets e.
 func (l *List) ResetEvent(e *Event) error {
+	if err := e.settable(); err != nil {
+		return err
+	}
 	if _, err := l.Signaling(e).begin(); err != nil {
 		return err
 	}

@@ -86,28 +86,15 @@ ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char 
   return get(unwrapped, text, size);
 }
 
-// One argument, as it follows a goze_launch_t.
-typedef struct {
-  uint64_t size;   // In bytes.
-  uint64_t words;  // How many hold the value.
-  uint64_t value[];
-} packed_argument_t;
-
-// NOLINTBEGIN(performance-no-int-to-ptr)
-uint64_t goze_launch(goze_launch_t *launch) {
-  ze_kernel_handle_t kernel = (ze_kernel_handle_t)launch->kernel;
-  ze_event_handle_t *waits = (ze_event_handle_t *)(launch + 1);
-  const uint64_t *packed = (uint64_t *)(waits + launch->waits);
-  for (uint32_t i = 0; i < launch->arguments; i++) {
-    const packed_argument_t *argument = (const packed_argument_t *)packed;
-    const void *value = argument->words ? argument->value : NULL;
-    ze_result_t result = dl_zeKernelSetArgumentValue(kernel, i, argument->size, value);
-    if (result != ZE_RESULT_SUCCESS) return (uint64_t)(i + 1) << GOZE_REFUSED_SHIFT | result;
-    packed = argument->value + argument->words;
-  }
-  ze_command_list_handle_t list = (ze_command_list_handle_t)launch->list;
-  ze_event_handle_t signal = (ze_event_handle_t)launch->signal;
-  return dl_zeCommandListAppendLaunchKernel(list, kernel, &launch->groups, signal, launch->waits,
-                                            launch->waits ? waits : NULL);
+bool goze_wraps_handles(ze_driver_handle_t driver) {
+  void *unwrapped = NULL;
+  ze_result_t result = dl_zelLoaderTranslateHandle(ZEL_HANDLE_DRIVER, driver, &unwrapped);
+  return result != ZE_RESULT_SUCCESS || unwrapped != driver;
 }
-// NOLINTEND(performance-no-int-to-ptr)
+
+ze_result_t goze_create_counter_event(void *function, ze_context_handle_t context, ze_device_handle_t device,
+                                      const goze_intel_counter_event_desc_t *desc, ze_event_handle_t *event) {
+  goze_intel_create_counter_event_t create = NULL;
+  *(void **)&create = function;
+  return create(context, device, desc, event);
+}

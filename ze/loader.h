@@ -44,6 +44,13 @@ void goze_move(void *dst, const void *src, size_t size, bool migrates);
 // Calls Intel's zeIntelGetDriverVersionString through its address. `driver` is the loader's handle.
 ze_result_t goze_version_string(void *function, ze_driver_handle_t driver, char *text, size_t *size);
 
+// Whether the loader hands out wrappers in place of this driver's handles.
+bool goze_wraps_handles(ze_driver_handle_t driver);
+
+// Calls Intel's zexCounterBasedEventCreate2 through its address. Handles must not be wrapped.
+ze_result_t goze_create_counter_event(void *function, ze_context_handle_t context, ze_device_handle_t device,
+                                      const goze_intel_counter_event_desc_t *desc, ze_event_handle_t *event);
+
 // A launch, laid out so that Go fills it in place and passes one pointer that cgo need not check.
 // The handles are numbers for the same reason.
 typedef struct {
@@ -51,14 +58,18 @@ typedef struct {
   uint64_t kernel;
   uint64_t signal;
   ze_group_count_t groups;
-  uint32_t arguments;  // How many follow.
-  uint64_t waits;      // Likewise.
-  // Then the handles to wait for, and for each argument its size, the number of words that follow
-  // (none for local memory), and those words.
+  struct _ze_group_size_t size;  // Not for GOZE_LAUNCH_PLAIN.
+  uint32_t arguments;            // How many follow.
+  uint32_t waits;                // Likewise.
+  // Then the handles to wait for, and for each argument its size, the number of words that follow, and
+  // those words. Local memory has no words, and a null pointer no size either.
 } goze_launch_t;
 
-enum { GOZE_REFUSED_SHIFT = 32 };
+typedef enum { GOZE_LAUNCH_PLAIN, GOZE_LAUNCH_SIZED, GOZE_LAUNCH_WITH_ARGUMENTS } goze_launch_way_t;
 
-// Sets the arguments and appends the launch in one crossing from Go. The lower half of the result is the
-// ze_result_t. If an argument is refused, its index plus one is in the upper half, from GOZE_REFUSED_SHIFT.
-uint64_t goze_launch(goze_launch_t *launch);
+enum { GOZE_REFUSED_SHIFT = 32, GOZE_REFUSED_SIZE = 1, GOZE_REFUSED_ARGUMENT = 2 };
+
+// Makes the whole launch in one crossing from Go. The lower half of the result is the ze_result_t. The upper
+// half, from GOZE_REFUSED_SHIFT, tells of a refusal before the append: GOZE_REFUSED_SIZE, or
+// GOZE_REFUSED_ARGUMENT plus the argument's index.
+uint64_t goze_launch(goze_launch_t *launch, goze_launch_way_t way);

@@ -188,7 +188,7 @@ func (m *Module) Global(name string) (Span, error) {
 	if err := status("zeModuleGetGlobalPointer", result); err != nil {
 		return Span{}, fmt.Errorf("variable %q: %w", name, err)
 	}
-	return Span{life: m.life, start: start, size: int(size), kind: deviceMemory}, nil
+	return Span{life: m.life, start: start, size: int(size), kind: DeviceMemory}, nil
 }
 
 // Close destroys the module and its kernels. Modules that were linked with it go on working.

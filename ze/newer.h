@@ -27,6 +27,8 @@ enum {
   GOZE_STRUCTURE_TYPE_INIT_DRIVER_TYPE_DESC = 0x20021,
 };
 
+#define GOZE_EVENT_POOL_COUNTER_BASED_EXP_NAME "ZE_experimental_event_pool_counter_based"
+
 // The layout of each newer structure that holds one 32-bit value.
 typedef struct {
   uint32_t stype;

@@ -140,6 +140,7 @@ func (d *Device) readCore() error {
 		return err
 	}
 	d.Name = text(raw.name[:])
+	d.uuid = raw.uuid.id
 	d.UUID = formatUUID(asBytes(raw.uuid.id[:]))
 	d.VendorID = uint32(raw.vendorId)
 	d.DeviceID = uint32(raw.deviceId)

@@ -17,6 +17,12 @@ type QueueOptions struct {
 	Index int
 	// Synchronous makes each submission, or append, return only when its work is done.
 	Synchronous bool
+	// InOrder makes each command of an immediate list wait for the one before, so that it needs
+	// no barriers. It needs [InOrderImmediateLists].
+	InOrder bool
+	// CopyOffload lets the driver move the copies of an in-order immediate list to a copy engine.
+	// It needs the feature [CopyOffload].
+	CopyOffload bool
 }
 
 // chooseEngine returns the engine that the options ask for, if the context is open and the engine has their queue.
@@ -64,6 +70,9 @@ type Queue struct {
 // NewQueue makes a command queue.
 func (c *Context) NewQueue(options *QueueOptions) (*Queue, error) {
 	settings := orZero(options)
+	if settings.InOrder || settings.CopyOffload {
+		return nil, misuse("InOrder and CopyOffload are for immediate lists: for a queue, see ListOptions")
+	}
 	engine, err := c.chooseEngine(settings)
 	if err != nil {
 		return nil, err
@@ -109,13 +118,14 @@ func (q *Queue) Submit(fence *Fence, lists ...*List) error {
 	return status("zeCommandQueueExecuteCommandLists", result)
 }
 
-// Wait returns when all submitted work is done. For a timeout use a [Fence]:
-// before 24.09, Intel's driver waits on a queue 1000 times as long as asked.
-func (q *Queue) Wait() error {
+// Wait returns when all submitted work is done. For a deadline, use [Queue.WaitContext].
+func (q *Queue) Wait() error { return q.synchronize(Forever) }
+
+func (q *Queue) synchronize(timeout time.Duration) error {
 	if err := q.life.alive(); err != nil {
 		return err
 	}
-	return status("zeCommandQueueSynchronize", C.dl_zeCommandQueueSynchronize(q.handle, nanoseconds(Forever)))
+	return status("zeCommandQueueSynchronize", C.dl_zeCommandQueueSynchronize(q.handle, nanoseconds(timeout)))
 }
 
 // Run submits the lists and waits for them.

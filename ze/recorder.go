@@ -66,6 +66,9 @@ func (r Recorder) begin(memory ...Span) (eventHandles, error) {
 		if err := r.list.use(r.signal.life); err != nil {
 			return eventHandles{}, err
 		}
+		if r.signal.options.CounterBased && !r.list.inOrder {
+			return eventHandles{}, misuse("only an in-order list can signal a counter-based event")
+		}
 		events.signal = r.signal.handle
 	}
 	return events, nil
@@ -113,7 +116,7 @@ func (r Recorder) Fill(dst Memory, pattern []byte) error {
 	length := len(pattern)
 	longest := r.list.engine.MaxFillPattern
 	switch {
-	case to.kind == pageableMemory:
+	case to.kind == PageableMemory:
 		return misuse("cannot fill pageable memory")
 	case !isPowerOfTwo(length) || length > longest:
 		return misuse(fmt.Sprintf("a pattern of %d bytes is not a power of two up to %d", length, longest))

@@ -39,12 +39,14 @@ func (e *ListError) Error() string {
 func (e *ListError) Unwrap() error { return e.Err }
 
 // joinFailures returns nil if there are none.
-func joinFailures(failures []*ListError) error {
+func joinFailures(failures []*ListError) error { return errors.Join(causesOf(failures)...) }
+
+func causesOf(failures []*ListError) []error {
 	causes := make([]error, len(failures))
 	for i, failure := range failures {
 		causes[i] = failure
 	}
-	return errors.Join(causes...)
+	return causes
 }
 
 // Survey returns the usable devices of every driver, and the drivers and devices that could not be queried,

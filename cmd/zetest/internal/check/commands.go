@@ -46,7 +46,11 @@ func (t *T) Immediate(options *ze.QueueOptions) List {
 }
 
 func (t *T) needsEngine(options *ze.QueueOptions) {
-	if options != nil && options.Engine != nil && !options.Engine.Compute {
+	if options == nil {
+		return
+	}
+	onlyCopies := options.Engine != nil && !options.Engine.Compute
+	if onlyCopies || options.CopyOffload {
 		t.Uses(report.CopyEngine)
 	}
 }
@@ -65,12 +69,19 @@ func (l List) Signal(e *ze.Event) List {
 
 // Launch appends the kernel that [T.Kernel] gives for name.
 func (l List) Launch(name string, grid Grid, args ...ze.Arg) {
-	k := l.t.Kernel(name)
-	l.t.mu.Lock() // the group size lives in the kernel until the append
-	defer l.t.mu.Unlock()
-	Try(k.SetGroupSize(grid.Size))
-	Try(l.recorder.Launch(k, grid.Groups, args...))
+	Try(l.recorder.LaunchSized(l.t.Kernel(name), grid.Groups, grid.Size, args...))
 }
+
+// LaunchWithArguments is Launch by the one call that takes the size and the arguments.
+func (l List) LaunchWithArguments(name string, grid Grid, args ...ze.Arg) {
+	Try(l.recorder.LaunchWithArguments(l.t.Kernel(name), grid.Groups, grid.Size, args...))
+}
+
+// Fill appends a fill.
+func (l List) Fill(dst ze.Memory, pattern []byte) { Try(l.recorder.Fill(dst, pattern)) }
+
+// Wait waits for all that was appended to an immediate list.
+func (l List) Wait() { Try(l.Raw.Wait()) }
 
 // Barrier appends a barrier.
 func (l List) Barrier() { Try(l.recorder.Barrier()) }
@@ -99,6 +110,11 @@ func (t *T) Queue(options *ze.QueueOptions) *Queue {
 
 // List makes a list for the queue.
 func (q *Queue) List() List { return q.t.wrap(q.t.Context.NewList(q.engine)) }
+
+// InOrderList makes a list for the queue in which each command waits for the one before.
+func (q *Queue) InOrderList() List {
+	return q.t.wrap(q.t.Context.NewListWith(&ze.ListOptions{Engine: q.engine, InOrder: true}))
+}
 
 // Submit starts the lists. Call Wait before the next Submit.
 func (q *Queue) Submit(lists ...List) {
