@@ -3,7 +3,8 @@ find_package(Threads REQUIRED)
 
 # The three layers, and what they share. Each depends only on those before it here.
 add_library(sim_core STATIC
-  common/address_space.cc common/buffer.cc common/gpu.cc common/memory.cc common/random.cc common/stop.cc
+  common/address_space.cc common/buffer.cc common/counters.cc common/gpu.cc common/memory.cc common/random.cc
+  common/stop.cc
 
   eu/access.cc eu/branch.cc eu/data_port.cc eu/execution_units.cc eu/float.cc eu/half.cc eu/iga.cc eu/integer.cc
   eu/load_store_cache.cc eu/math_unit.cc eu/operand_parser.cc eu/operands.cc eu/parser.cc eu/prepare.cc
