@@ -4,6 +4,7 @@
 #include <level_zero/ze_api.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <memory>
@@ -13,6 +14,9 @@
 #include <type_traits>
 
 namespace zeocl {
+
+// Extent is a size, a count or a place in x, y and z.
+using Extent = std::array<size_t, 3>;
 
 // Error ends the current API call with a result. Its text, if any, goes to stderr.
 struct Error : std::runtime_error {
@@ -87,6 +91,7 @@ struct Resource {
   std::shared_ptr<Resource> application;  // The object itself, until the application destroys it.
   std::atomic<int> inFlight{0};           // How many submitted commands use it.
   std::atomic<bool> destroyed{false};
+  std::atomic<bool> awaited{false};  // The host waits for inFlight to reach 0.
 
   void requireIdle(const char *mistake) const {
     strictlyRequire(inFlight == 0, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, mistake);
@@ -124,6 +129,18 @@ void enumerate(size_t available, uint32_t *count, T *out, Fill fill) {
   for (uint32_t i = 0; i < *count; i++) fill(out[i], i);
 }
 
+// The structure of a type in a chain of extensions, or null. `chain` is a pNext.
+template <class Extension, class Void>
+Extension *findExtension(Void *chain, uint32_t type) {
+  for (const void *link = chain; link != nullptr; link = static_cast<const ze_base_desc_t *>(link)->pNext) {
+    // Read as a number, since a newer type lies outside the enumeration of older headers.
+    uint32_t linkType = 0;
+    std::memcpy(&linkType, link, sizeof linkType);
+    if (linkType == type) return static_cast<Extension *>(const_cast<Void *>(link));
+  }
+  return nullptr;
+}
+
 // Zeroes a structure but for its type and its extension chain.
 template <class Properties>
 Properties &cleared(Properties *properties) {
@@ -142,6 +159,8 @@ inline void copyText(std::string_view text, char *out, size_t capacity) {
 
 // Answers a two-call query for a string; the size counts the NUL.
 void returnText(const std::string &text, size_t *size, char *out);
+
+inline size_t roundUp(size_t n, size_t multiple) { return (n + multiple - 1) / multiple * multiple; }
 
 inline bool isPowerOfTwo(size_t n) { return n != 0 && (n & (n - 1)) == 0; }
 

@@ -29,6 +29,11 @@ void getSubDevices(ze_device_handle_t device, uint32_t *count, ze_device_handle_
   listDevices(from<Device>(device).subDevices, count, out);
 }
 
+void getRoot(ze_device_handle_t handle, ze_device_handle_t *out) {
+  Device *parent = from<Device>(handle).parent;
+  deref(out) = parent != nullptr ? handleOf(*parent) : nullptr;
+}
+
 void getProperties(ze_device_handle_t handle, ze_device_properties_t *out) {
   const Device &device = from<Device>(handle);
   const Runtime &runtime = runtimeOf(handle);
@@ -56,15 +61,12 @@ void getProperties(ze_device_handle_t handle, ze_device_properties_t *out) {
   properties.timestampValidBits = kTimestampBits;
   properties.kernelTimestampValidBits = kTimestampBits;
 
-  const std::string name = runtime.text(CL_DEVICE_NAME);
-  copyText(name, properties.name, sizeof properties.name);
-  std::string place = std::to_string(device.driver.index) + "." + std::to_string(device.root().index);
+  copyText(runtime.text(CL_DEVICE_NAME), properties.name, sizeof properties.name);
+  device.identify(properties.uuid.id);
   if (device.parent != nullptr) {
     properties.flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
     properties.subdeviceId = device.index;
-    place += "." + std::to_string(device.index);
   }
-  makeUuid(name + " " + place, properties.uuid.id);
 }
 
 void getComputeProperties(ze_device_handle_t device, ze_device_compute_properties_t *out) {
@@ -103,6 +105,27 @@ ze_device_fp_flags_t floatFlags(const Runtime &runtime, cl_device_info query) {
   return flags;
 }
 
+bool hasDotProducts(const Runtime &runtime) { return runtime.has("cl_khr_integer_dot_product"); }
+
+void describeFloatAtomics(const Runtime &runtime, ze_float_atomic_ext_properties_t &properties) {
+  // From cl_ext_float_atomics, which is newer than some distributions' headers. Its flags have Level Zero's
+  // values.
+  constexpr cl_device_info kSingle = 0x4231;
+  constexpr cl_device_info kDouble = 0x4232;
+  constexpr cl_device_info kHalf = 0x4233;
+  properties.fp16Flags = runtime.info<cl_bitfield>(kHalf);
+  properties.fp32Flags = runtime.info<cl_bitfield>(kSingle);
+  properties.fp64Flags = runtime.info<cl_bitfield>(kDouble);
+}
+
+// Intel's flags for DP4A and DPAS.
+uint32_t productFlags(const Runtime &runtime) {
+  constexpr uint32_t kDp4a = ZE_BIT(0);
+  uint32_t flags = hasDotProducts(runtime) ? kDp4a : 0;
+  if (runtime.has("cl_intel_subgroup_matrix_multiply_accumulate")) flags |= GOZE_INTEL_DOT_PRODUCTS_FLAG_DPAS;
+  return flags;
+}
+
 void getModuleProperties(ze_device_handle_t device, ze_device_module_properties_t *out) {
   const Runtime &runtime = runtimeOf(device);
   auto &properties = cleared(out);
@@ -119,9 +142,16 @@ void getModuleProperties(ze_device_handle_t device, ze_device_module_properties_
   if (runtime.has("cl_khr_int64_base_atomics") && runtime.has("cl_khr_int64_extended_atomics")) {
     properties.flags |= ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   }
+  if (hasDotProducts(runtime)) properties.flags |= ZE_DEVICE_MODULE_FLAG_DP4A;
   properties.maxArgumentsSize = runtime.info<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
   properties.printfBufferSize = runtime.info<size_t>(CL_DEVICE_PRINTF_BUFFER_SIZE);
   makeUuid(binaryTarget(runtime), properties.nativeKernelSupported.id);
+
+  auto *atomics = findExtension<ze_float_atomic_ext_properties_t>(
+      properties.pNext, ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES);
+  if (atomics != nullptr) describeFloatAtomics(runtime, *atomics);
+  auto *products = findExtension<goze_word_desc_t>(properties.pNext, GOZE_INTEL_STRUCTURE_TYPE_DOT_PRODUCTS);
+  if (products != nullptr) products->value = productFlags(runtime);
 }
 
 void getQueueGroups(ze_device_handle_t /*device*/, uint32_t *count,
@@ -177,6 +207,12 @@ void getTimestamps(ze_device_handle_t device, uint64_t *onHost, uint64_t *onDevi
 
 }  // namespace
 
+void Device::identify(uint8_t (&uuid)[ZE_MAX_DEVICE_UUID_SIZE]) const {
+  std::string place = std::to_string(driver.index) + "." + std::to_string(root().index);
+  if (parent != nullptr) place += "." + std::to_string(index);
+  makeUuid(driver.runtime->text(CL_DEVICE_NAME) + " " + place, uuid);
+}
+
 QueueGroup queueGroup(uint32_t ordinal) {
   require(ordinal < queueGroupCount(), ZE_RESULT_ERROR_INVALID_ARGUMENT);
   return kQueueGroups[ordinal];
@@ -184,8 +220,11 @@ QueueGroup queueGroup(uint32_t ordinal) {
 
 }  // namespace zeocl
 
+using namespace zeocl;
+
+void ddi::install(newer::zeDeviceGetRootDevice &table) { table.pfn = entry<getRoot>; }
+
 void ddi::install(ze_device_dditable_t &table) {
-  using namespace zeocl;
   table.pfnGet = entry<getDevices>;
   table.pfnGetSubDevices = entry<getSubDevices>;
   table.pfnGetProperties = entry<getProperties>;

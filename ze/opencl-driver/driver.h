@@ -1,12 +1,15 @@
 // The object tree: a driver for each OpenCL device, its devices, and its contexts.
 #pragma once
 
+#include <set>
+
 #include "heap.h"
 #include "runtime.h"
 
 namespace zeocl {
 
 struct Driver;
+class Engine;
 
 // QueueGroup is a kind of engine that every device offers.
 struct QueueGroup {
@@ -19,15 +22,23 @@ struct QueueGroup {
 struct Device {
   using Handle = ze_device_handle_t;
 
-  Device(Driver &driver, const Device *parent, uint32_t index)
-      : driver(driver), parent(parent), index(index) {}
+  Device(Driver &driver, Device *parent, uint32_t index) : driver(driver), parent(parent), index(index) {}
 
   Driver &driver;
-  const Device *parent;  // Null unless this is a sub-device.
-  uint32_t index;        // Among its siblings.
+  Device *parent;  // Null unless this is a sub-device.
+  uint32_t index;  // Among its siblings.
   std::vector<std::unique_ptr<Device>> subDevices;
 
   [[nodiscard]] const Device &root() const { return parent != nullptr ? *parent : *this; }
+  // Fills a UUID that is the same in every process.
+  void identify(uint8_t (&uuid)[ZE_MAX_DEVICE_UUID_SIZE]) const;
+};
+
+// Contexts isolate nothing: all of a driver's share its OpenCL context and its heap.
+struct Context {
+  using Handle = ze_context_handle_t;
+
+  Driver &driver;
 };
 
 // Driver stands for one OpenCL device, and owns all memory that is allocated on it.
@@ -42,15 +53,16 @@ struct Driver {
   uint32_t index;
   Heap heap;
   std::vector<std::unique_ptr<Device>> devices;
+  Context defaultContext{*this};
+  std::set<Engine *> engines;     // The monitor guards it.
   std::atomic<bool> lost{false};  // For good, once any work has failed.
 };
 
-// Contexts isolate nothing: all of a driver's share its OpenCL context and its heap.
-struct Context {
-  using Handle = ze_context_handle_t;
+// Opens them at the first call. With none, it says why on stderr.
+const std::vector<std::unique_ptr<Driver>> &drivers();
 
-  Driver &driver;
-};
+// For a call that bypasses the loader. Throws unless both handles are one driver's own.
+Driver &ownerOf(ze_context_handle_t context, ze_device_handle_t device);
 
 // Throws for an ordinal that devices do not have.
 QueueGroup queueGroup(uint32_t ordinal);

@@ -11,10 +11,15 @@ Engine::Engine(const Device &device, const ze_command_queue_desc_t &desc)
   require(desc.index < queueGroup(ordinal).queues, ZE_RESULT_ERROR_INVALID_ARGUMENT);
   const auto schedule = strictMode() ? &Engine::runOutOfOrder : &Engine::runInOrder;
   thread_ = std::thread(schedule, this);
+  const std::lock_guard lock(monitor().mutex);
+  driver_.engines.insert(this);
 }
 
 Engine::~Engine() {
-  monitor().update([this] { stopping_ = true; });
+  monitor().update([this] {
+    stopping_ = true;
+    driver_.engines.erase(this);
+  });
   arrived_.notify_one();
   thread_.join();
 }
@@ -24,16 +29,36 @@ ze_result_t Engine::submit(const Commands &commands) {
   {
     const std::lock_guard lock(monitor().mutex);
     const auto now = Clock::now();
-    for (const auto &command : commands) {
-      command->forEachResource([](Resource &resource) { resource.inFlight++; });
-      Job &job = inbox_.emplace_back();
-      job.command = command;
-      job.submitted = now;
-    }
-    unfinished_ += commands.size();
+    for (const auto &command : commands) admit(command, now);
   }
   arrived_.notify_one();
   return synchronous_ ? synchronize(UINT64_MAX) : ZE_RESULT_SUCCESS;
+}
+
+// Puts a command in the inbox, under the lock.
+void Engine::admit(const std::shared_ptr<const Command> &command, Clock::time_point now) {
+  Job &job = inbox_.emplace_back();
+  job.command = command;
+  job.submitted = now;
+  for (const auto &signal : command->waits) job.turns.push_back(signal->turn());
+  if (command->signal) command->signal->submissions++;
+  command->forEachResource([](Resource &resource) { resource.inFlight++; });
+  if (command->kernel) launches_++;
+  if (command->indirectAccess != 0) indirectLaunches_++;
+  unfinished_++;
+}
+
+void Engine::holdForLaunches(Driver &driver, const std::shared_ptr<Allocation> &allocation) {
+  const auto hold = std::make_shared<Command>();
+  hold->awaitsEarlier = true;
+  hold->memory = {allocation};
+  const std::lock_guard lock(monitor().mutex);
+  for (Engine *engine : driver.engines) {
+    const size_t couldReachIt = allocation->resident ? engine->launches_ : engine->indirectLaunches_;
+    if (couldReachIt == 0) continue;
+    engine->admit(hold, Clock::now());
+    engine->arrived_.notify_one();
+  }
 }
 
 ze_result_t Engine::synchronize(uint64_t timeoutNs) {
@@ -59,7 +84,7 @@ void Engine::runInOrder() {
     }
     // A job already started may be the one that signals, or resets, an awaited event.
     while (!job.command->waits.empty() && !started.empty()) completeSome(started);
-    if (canStart(*job.command, /*block=*/true)) {
+    if (canStart(job, /*block=*/true)) {
       start(job);
       started.push_back(std::move(job));
     } else {
@@ -92,11 +117,12 @@ bool Engine::take(Job &job, bool block) {
 
 // Whether all events that a command waits for are set.
 // A blocking call fails only when the engine is stopping or the device is lost.
-bool Engine::canStart(const Command &command, bool block) const {
-  if (command.waits.empty()) return true;
+bool Engine::canStart(const Job &job, bool block) const {
+  const auto &waits = job.command->waits;
+  if (waits.empty()) return true;
   const auto signalled = [&] {
-    return std::all_of(command.waits.begin(), command.waits.end(),
-                       [](const auto &event) { return event->isSet; });
+    return std::equal(waits.begin(), waits.end(), job.turns.begin(),
+                      [](const auto &signal, uint64_t turn) { return signal->hasReached(turn); });
   };
   std::unique_lock lock(monitor().mutex);
   if (block) monitor().changed.wait(lock, [&] { return stopping_ || driver_.lost || signalled(); });
@@ -140,24 +166,33 @@ void Engine::retire(Job &job) {
   job.events.clear();
 
   std::unique_lock lock(monitor().mutex);
-  command.forEachResource([](Resource &resource) { resource.inFlight--; });
+  const bool endsAWait = release(command);
   if (command.reset) command.reset->isSet = false;
   if (command.signal) {
     command.signal->isSet = true;
+    command.signal->completions++;
     command.signal->times = times;
   }
-  unfinished_--;
-  const bool idle = unfinished_ == 0;
   lock.unlock();
-  if (idle || command.signal) monitor().changed.notify_all();
+  if (endsAWait || command.signal) monitor().changed.notify_all();
 }
 
 // Drops a job that can never start. Its event stays unset.
 void Engine::abandon(Job &job) {
-  monitor().update([&] {
-    job.command->forEachResource([](Resource &resource) { resource.inFlight--; });
-    unfinished_--;
+  monitor().update([&] { release(*job.command); });
+}
+
+// Undoes admit, under the lock. Tells whether the engine, or something that the host awaits, is now idle.
+bool Engine::release(const Command &command) {
+  bool endsAWait = false;
+  command.forEachResource([&](Resource &resource) {
+    resource.inFlight--;
+    if (resource.awaited) endsAWait = true;
   });
+  if (command.kernel) launches_--;
+  if (command.indirectAccess != 0) indirectLaunches_--;
+  unfinished_--;
+  return endsAWait || unfinished_ == 0;
 }
 
 // The call that submitted the work has returned, so this is the only way left to report its failure.

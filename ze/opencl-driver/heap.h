@@ -37,22 +37,30 @@ class Allocation : public Resource {
   int openings_ = 0;
 };
 
+constexpr ze_driver_memory_free_policy_ext_flags_t kFreePolicies =
+    ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE | ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE;
+
+size_t pageSize();
+
 using Allocations = std::vector<std::shared_ptr<Allocation>>;
 
 // Heap finds the allocation that a pointer points into.
 class Heap {
  public:
   void add(const std::shared_ptr<Allocation> &allocation);
-  void free(const void *base);
+  // The memory itself goes with the last command that uses it.
+  void remove(const std::shared_ptr<Allocation> &allocation);
   // Null for ordinary memory.
   std::shared_ptr<Allocation> find(const void *pointer);
   // Also throws if the range runs past its allocation.
   std::shared_ptr<Allocation> findRange(const void *pointer, size_t size);
+  // With those that were removed, and are still in flight.
   Allocations all();
 
  private:
   std::mutex mutex_;
   std::map<const void *, std::shared_ptr<Allocation>> byBase_;
+  std::vector<std::weak_ptr<Allocation>> leaving_;
 };
 
 }  // namespace zeocl

@@ -75,7 +75,7 @@ Kernel::Kernel(std::shared_ptr<Module> owner, const KernelSignature &signature)
   maxGroupSize_ = std::min<size_t>(info<size_t>(CL_KERNEL_WORK_GROUP_SIZE), runtime_.maxGroupSize);
   staticLocalBytes_ = info<cl_ulong>(CL_KERNEL_LOCAL_MEM_SIZE);
   maxLocalBytes_ = runtime_.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
-  state.arguments.resize(signature.arguments.size());
+  state.arguments.resize(signature.parameters.size());
   if (requiredGroupSize_[0] != 0) state.groupSize = requiredGroupSize_;
 }
 
@@ -93,10 +93,10 @@ cl_int Kernel::setPlain(uint32_t index, const Argument &argument) {
 }
 
 void Kernel::setArgument(uint32_t index, size_t size, const void *value) {
-  require(index < signature.arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX);
+  require(index < signature.parameters.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX);
   Argument argument;
   argument.size = size;
-  switch (signature.arguments[index]) {
+  switch (signature.parameters[index].kind) {
     case ArgumentKind::kPointer:
       require(value == nullptr || size == sizeof(void *), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
       argument.size = sizeof(void *);
@@ -105,8 +105,13 @@ void Kernel::setArgument(uint32_t index, size_t size, const void *value) {
       break;
     case ArgumentKind::kLocal:
       require(value == nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT);
-      require(size != 0 && size <= maxLocalBytes_, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+      require(size <= maxLocalBytes_, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+      // Intel's driver takes an empty one, and OpenCL does not.
+      argument.size = std::max<size_t>(size, 1);
       break;
+    case ArgumentKind::kImage:
+    case ArgumentKind::kSampler:
+      throw Error(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
     case ArgumentKind::kValue: {
       argument.value.assign(&deref(static_cast<const char *>(value)), size);
       // Only the runtime knows the parameter's size, so the value is tried on it now.
@@ -116,6 +121,20 @@ void Kernel::setArgument(uint32_t index, size_t size, const void *value) {
     }
   }
   state.arguments[index] = std::move(argument);
+}
+
+void Kernel::setArguments(void *const *values) {
+  for (uint32_t i = 0; i < signature.parameters.size(); i++) {
+    const Parameter &parameter = signature.parameters[i];
+    const void *value = (&deref(values))[i];
+    if (parameter.kind == ArgumentKind::kLocal) {
+      size_t size = 0;
+      std::memcpy(&size, &deref(static_cast<const char *>(value)), sizeof size);
+      setArgument(i, size, nullptr);
+    } else {
+      setArgument(i, parameter.size, value);
+    }
+  }
 }
 
 void Kernel::setGroupSize(const Extent &size) {
@@ -153,7 +172,7 @@ size_t Kernel::largestSubgroup() const {
 
 void Kernel::describe(ze_kernel_properties_t &properties) {
   const std::lock_guard lock(mutex_);
-  properties.numKernelArgs = signature.arguments.size();
+  properties.numKernelArgs = signature.parameters.size();
   properties.requiredGroupSizeX = requiredGroupSize_[0];
   properties.requiredGroupSizeY = requiredGroupSize_[1];
   properties.requiredGroupSizeZ = requiredGroupSize_[2];
@@ -175,7 +194,7 @@ Allocations Kernel::checkLaunch() const {
                   "argument " + std::to_string(i) + " of " + signature.name + " is not set");
     }
     if (argument.pointer != nullptr) allocations.push_back(allocationAt(argument.pointer));
-    if (signature.arguments[i] == ArgumentKind::kLocal) localBytes += argument.size;
+    if (signature.parameters[i].kind == ArgumentKind::kLocal) localBytes += argument.size;
   }
   require(localBytes <= maxLocalBytes_, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
   return allocations;

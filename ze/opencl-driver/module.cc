@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "getters.h"
+#include "spirv_edit.h"
 
 namespace zeocl {
 namespace {
@@ -60,10 +61,9 @@ std::string translateFlags(std::string flags, std::string &log) {
 
 // Keeps an aligned copy of the SPIR-V, and its description.
 void readSpirv(Module &module, std::string_view bytes) {
-  if (bytes.size() % sizeof(uint32_t) != 0) failBuild("invalid SPIR-V: the size is not a multiple of 4");
-  module.spirv.resize(bytes.size() / sizeof(uint32_t));
-  bytes.copy(reinterpret_cast<char *>(module.spirv.data()), bytes.size());
-  module.description = describeSpirv(module.spirv);
+  const Code code = validSpirv(bytes);
+  module.spirv = code.bytes();
+  module.description = describeSpirv(code);
 }
 
 // A runtime's own complaint about these, if it makes one, does not name the cause.
@@ -75,31 +75,29 @@ void requireSupport(const Runtime &runtime, const ModuleDescription &needs) {
   }
 }
 
-// Sets specialization constants. Level Zero does not pass their sizes, so those come from the module.
 void specialize(Module &module, const ze_module_constants_t &constants) {
-  cl_program program = module.program.get();
+  Code code = Code::parse(module.spirv);
   for (uint32_t i = 0; i < constants.numConstants; i++) {
-    const uint32_t id = constants.pConstantIds[i];
-    const auto size = module.description.constantSizes.find(id);
-    if (size == module.description.constantSizes.end()) {
-      failBuild("the module has no specialization constant " + std::to_string(id));
+    const uint32_t number = constants.pConstantIds[i];
+    const auto ids = module.description.constants.find(number);
+    if (ids == module.description.constants.end()) {
+      failBuild("the module has no specialization constant " + std::to_string(number));
     }
-    const void *value = constants.pConstantValues[i];
-    check(cl(program).clSetProgramSpecializationConstant(program, id, size->second, value),
-          "clSetProgramSpecializationConstant");
+    for (const uint32_t id : ids->second) specialize(code, id, constants.pConstantValues[i]);
   }
+  module.spirv = code.bytes();
 }
 
 void loadSpirv(Module &module, std::string_view input, const ze_module_constants_t *constants) {
   readSpirv(module, input);
   requireSupport(module.runtime, module.description);
+  if (constants != nullptr) specialize(module, *constants);
   cl_context context = module.runtime.context.get();
   cl_int status = CL_SUCCESS;
   module.program.reset(
-      cl(context).clCreateProgramWithIL(context, module.spirv.data(), input.size(), &status));
+      cl(context).clCreateProgramWithIL(context, module.spirv.data(), module.spirv.size(), &status));
   if (status != CL_SUCCESS)
     failBuild("the runtime refused the module with OpenCL error " + std::to_string(status));
-  if (constants != nullptr) specialize(module, *constants);
 }
 
 void loadNative(Module &module, std::string_view input) {
@@ -176,7 +174,7 @@ std::string nativeBinary(const Module &module) {
 
   // The checksum covers all that follows it, so it is written last.
   NativeHeader header{};
-  header.spirvBytes = module.spirv.size() * sizeof(uint32_t);
+  header.spirvBytes = module.spirv.size();
   std::string whole(reinterpret_cast<const char *>(&header), sizeof header);
   whole.append(reinterpret_cast<const char *>(module.spirv.data()), header.spirvBytes);
   whole.append(binary);

@@ -1,8 +1,6 @@
 // Modules and their kernels.
 #pragma once
 
-#include <array>
-
 #include "driver.h"
 #include "spirv.h"
 
@@ -16,7 +14,7 @@ struct Module : Resource {
 
   const Device &device;
   Runtime &runtime;
-  std::vector<uint32_t> spirv;
+  std::string spirv;
   ModuleDescription description;
   Owned<cl_program> program;
   std::atomic<int> liveKernels{0};
@@ -28,9 +26,6 @@ struct Argument {
   std::string value;              // The bytes of an argument that is passed by value.
   const void *pointer = nullptr;  // For one that points to global memory.
 };
-
-// Extent is a size or a count in x, y and z.
-using Extent = std::array<size_t, 3>;
 
 // KernelState is what a launch captures when it is appended.
 struct KernelState {
@@ -47,6 +42,8 @@ class Kernel : public Resource {
   Kernel(std::shared_ptr<Module> owner, const KernelSignature &signature);
 
   void setArgument(uint32_t index, size_t size, const void *value);
+  // Each points to what setArgument would take, or to the size of a local argument.
+  void setArguments(void *const *values);
   void setGroupSize(const Extent &size);
   [[nodiscard]] Extent suggestGroupSize(const Extent &items) const;
   void describe(ze_kernel_properties_t &properties);

@@ -35,16 +35,16 @@ void destroy(ze_command_queue_handle_t handle) {
 void checkExecutable(const CommandList &list, const Queue &queue) {
   require(!list.immediate && list.ordinal == queue.ordinal, ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
   require(&list.device.driver == &queue.device.driver, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  if (!list.closed)
+    throw Error(ZE_RESULT_ERROR_INVALID_ARGUMENT, "command list executed before it was closed");
   if (!strictMode()) return;
-  strictlyRequire(list.closed, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                  "command list executed before it was closed");
   strictlyRequire(&list.device == &queue.device, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                   "command list executed on another device");
   list.recording->requireIdle("command list resubmitted while in flight");
   for (const auto &command : list.commands) {
     command->forEachResource([](const Resource &resource) {
       strictlyRequire(!resource.destroyed, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                      "command list uses memory, a kernel or an event that is gone");
+                      "command list uses memory or an object that is gone");
     });
   }
 }

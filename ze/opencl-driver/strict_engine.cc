@@ -24,7 +24,8 @@ void Engine::runOutOfOrder() {
     }
     holdBack(job);
     while (job.command->awaitsEarlier && !deferred.empty()) runNewest(deferred);
-    if (!satisfyWaits(*job.command, deferred)) {
+    if (job.command->awaitsItsList) runSameList(*job.command, deferred);
+    if (!satisfyWaits(job, deferred)) {
       abandon(job);
     } else if (job.command->work) {
       deferred.push_back(std::move(job));
@@ -34,18 +35,28 @@ void Engine::runOutOfOrder() {
   }
 }
 
-// Runs as few deferred jobs as will let a command start.
-bool Engine::satisfyWaits(const Command &command, Jobs &deferred) {
-  const auto isAwaited = [&](const Job &job) {
-    return std::count(command.waits.begin(), command.waits.end(), job.command->signal) != 0;
+// An in-order list has at most one deferred job. Those of the queue's other lists stay deferred.
+void Engine::runSameList(const Command &command, Jobs &deferred) {
+  const auto isOfTheList = [&](const Job &job) { return job.command->recording == command.recording; };
+  const auto earlier = std::find_if(deferred.begin(), deferred.end(), isOfTheList);
+  if (earlier == deferred.end()) return;
+  std::rotate(earlier, earlier + 1, deferred.end());
+  runNewest(deferred);
+}
+
+// Runs as few deferred jobs as will let a job start.
+bool Engine::satisfyWaits(const Job &job, Jobs &deferred) {
+  const auto &waits = job.command->waits;
+  const auto isAwaited = [&](const Job &other) {
+    return std::count(waits.begin(), waits.end(), other.command->signal) != 0;
   };
-  while (!deferred.empty() && !canStart(command, /*block=*/false)) {
+  while (!deferred.empty() && !canStart(job, /*block=*/false)) {
     // With no signaller here, the host or another queue may need any of these before it signals.
     const auto signaller = std::find_if(deferred.begin(), deferred.end(), isAwaited);
     if (signaller != deferred.end()) std::rotate(signaller, signaller + 1, deferred.end());
     runNewest(deferred);
   }
-  return canStart(command, /*block=*/true);
+  return canStart(job, /*block=*/true);
 }
 
 // A host that goes on without waiting must find the work undone, however fast the device is.
@@ -64,8 +75,9 @@ void Engine::runNewest(Jobs &deferred) {
   const Command &command = *job.command;
   Allocations reachable = command.memory;
   if (command.kernel) {
+    const bool reachesAll = (command.indirectAccess & ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE) != 0;
     for (const auto &allocation : driver_.heap.all()) {
-      if (command.reachesAllDeviceMemory || allocation->resident) reachable.push_back(allocation);
+      if (reachesAll || allocation->resident) reachable.push_back(allocation);
     }
   }
   for (const auto &allocation : reachable) allocation->open();

@@ -1,4 +1,4 @@
-// Events and fences, and the one lock under which the host and the queues wait for each other.
+// The state of events and fences, and the one lock under which the host and the queues wait for each other.
 #pragma once
 
 #include <chrono>
@@ -18,6 +18,9 @@ class Monitor {
  public:
   // Blocks the calling application thread until `done`, which runs under the lock.
   ze_result_t hostWait(const Driver &driver, uint64_t timeoutNs, const std::function<bool()> &done);
+
+  // Blocks the calling application thread until no submitted command uses a resource.
+  ze_result_t awaitIdle(const Driver &driver, Resource &resource);
 
   // Whether the host is blocked on anything, or has polled in vain since a time. Needs the lock.
   [[nodiscard]] bool hostIsWaiting(Clock::time_point since) const;
@@ -46,34 +49,21 @@ Monitor &monitor();
 struct Signal : Resource {
   explicit Signal(Driver &driver) : driver(driver) {}
 
+  // A wait takes a turn when it is submitted, and is over when the signal has reached that turn.
+  // Only a counted signal has more than one: there is a turn for each execution of its command.
+  [[nodiscard]] uint64_t turn() const { return std::max<uint64_t>(submissions, 1); }
+  [[nodiscard]] bool hasReached(uint64_t turn) const { return counted ? completions >= turn : isSet; }
+
   [[nodiscard]] ze_result_t hostWait(uint64_t timeoutNs) const {
-    return monitor().hostWait(driver, timeoutNs, [this] { return isSet; });
+    return monitor().hostWait(driver, timeoutNs, [this] { return hasReached(turn()); });
   }
 
   Driver &driver;
   bool isSet = false;
+  bool counted = false;  // It stands for one append that signals a counter-based event, and is never reset.
+  uint64_t submissions = 0;
+  uint64_t completions = 0;
   ze_kernel_timestamp_data_t times{};
-};
-
-// EventPool holds no storage. It exists so that its flags and its lifetime can be checked.
-struct EventPool : Resource {
-  using Handle = ze_event_pool_handle_t;
-
-  EventPool(Driver &driver, const ze_event_pool_desc_t &desc)
-      : driver(driver), flags(desc.flags), capacity(desc.count) {}
-
-  Driver &driver;
-  ze_event_pool_flags_t flags;
-  uint32_t capacity;
-  std::atomic<int> liveEvents{0};
-};
-
-struct Event : Signal {
-  using Handle = ze_event_handle_t;
-
-  explicit Event(std::shared_ptr<EventPool> from) : Signal(from->driver), pool(std::move(from)) {}
-
-  std::shared_ptr<EventPool> pool;
 };
 
 }  // namespace zeocl

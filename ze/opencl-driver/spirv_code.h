@@ -1,0 +1,51 @@
+// SPIR-V as a list of instructions, which the driver can read and edit.
+#pragma once
+
+#include <cstdint>
+#include <spirv/unified1/spirv.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace zeocl {
+
+using Words = std::vector<uint32_t>;
+
+struct Instruction {
+  Instruction(spv::Op opcode, Words operands) : opcode(opcode), operands(std::move(operands)) {}
+
+  // The string that starts at a word of the operands.
+  [[nodiscard]] std::string text(size_t at) const { return reinterpret_cast<const char *>(&operands.at(at)); }
+  void setText(size_t at, const std::string &to);
+
+  spv::Op opcode;
+  Words operands;  // Every word but the first.
+  // Only parsing sets these three.
+  uint32_t type = 0;
+  uint32_t result = 0;
+  Words uses;  // The ids that it refers to, but for its type.
+};
+
+struct Code {
+  // Throws, as a build failure, unless SPIRV-Tools can take the bytes apart.
+  static Code parse(std::string_view bytes);
+
+  [[nodiscard]] std::string bytes() const;
+  // What the validator has against the module. Empty if it has nothing.
+  [[nodiscard]] std::string complaint() const;
+  uint32_t newId() { return bound++; }
+
+  uint32_t version = 0;
+  uint32_t generator = 0;
+  uint32_t bound = 0;  // Every id is less.
+  std::vector<Instruction> instructions;
+};
+
+// Runtimes end the process on a malformed module, so none may reach them. This returns one that is valid,
+// if need be after mending what compilers are known to get wrong, or throws the validator's message.
+Code validSpirv(std::string_view bytes);
+
+// Rewrites control flow so that it means the same, and keeps the rules that llvm-spirv breaks.
+void mendControlFlow(Code &code);
+
+}  // namespace zeocl
