@@ -6,12 +6,18 @@
 #include <cmath>
 #include <type_traits>
 
+#include "common/counters.h"
 #include "common/stop.h"
+#include "eu/half.h"
 
 namespace sim {
 namespace {
 
 constexpr uint32_t kUndefinedBytes = 0xa7c3e5d9;
+
+Counter counterOf(Direction direction) {
+  return direction == Direction::kLoad ? Counter::kBytesLoaded : Counter::kBytesStored;
+}
 
 // withElementType calls visit with an unsigned integer of that many bytes.
 template <class Visit>
@@ -90,19 +96,25 @@ void moveQuads(Direction direction, uint8_t *memory, size_t laneCount, uint8_t *
   }
 }
 
+// numberIn gives the floating-point value that has these bits. A float holds every half exactly.
+float numberIn(uint16_t bits) { return Half{bits}.value(); }
+float numberIn(uint32_t bits) { return load<float>(&bits); }
+double numberIn(uint64_t bits) { return load<double>(&bits); }
+
 template <class Element>
 Element combineFloats(AtomicOperation operation, Element old, Element first, Element second) {
-  if constexpr (sizeof(Element) < sizeof(float)) {
-    throw NotModelled("an atomic operation on halves");
+  if constexpr (sizeof(Element) < sizeof(Half)) {
+    throw NotModelled("a floating-point atomic operation on bytes");
   } else {
-    using Real = std::conditional_t<sizeof(Element) == sizeof(float), float, double>;
-    const auto value = load<Real>(&old);
-    const auto operand = load<Real>(&first);
+    const auto value = numberIn(old);
+    const auto operand = numberIn(first);
     if (operation == AtomicOperation::kFloatCompareExchange) return value == operand ? second : old;
-    Real result = value + operand;
+    auto result = value + operand;
     if (operation == AtomicOperation::kFloatSubtract) result = value - operand;
     if (operation == AtomicOperation::kFloatMin) result = std::fmin(value, operand);
     if (operation == AtomicOperation::kFloatMax) result = std::fmax(value, operand);
+    // A float has over twice the precision of a half, so rounding a sum twice does no harm.
+    if constexpr (sizeof(Element) == sizeof(Half)) return Half::of(result).bits;
     return load<Element>(&result);
   }
 }
@@ -189,6 +201,11 @@ SIM_HOT Lanes<uint64_t> readAddresses(const uint8_t *payload, unsigned addressBy
 
 SIM_HOT void moveScattered(Direction direction, Surface &surface, const Lanes<uint64_t> &addresses,
                            LaneMask lanes, const Elements &elements, uint8_t *registers) {
+  if (Counters::on()) {
+    const uint64_t laneCount = __builtin_popcount(lanes);
+    const uint64_t componentCount = __builtin_popcountll(elements.components);
+    Counters::add(counterOf(direction), laneCount * componentCount * elements.bytes);
+  }
   if (areConsecutiveQuads(addresses, lanes, elements)) {
     const size_t count = __builtin_popcount(lanes);
     uint8_t *memory = surface.tryAt(addresses[0], count * sizeof(Quad));
@@ -203,6 +220,7 @@ SIM_HOT void moveScattered(Direction direction, Surface &surface, const Lanes<ui
 }
 
 void moveBlock(Direction direction, Surface &surface, uint64_t address, unsigned bytes, uint8_t *registers) {
+  Counters::add(counterOf(direction), bytes);
   uint8_t *memory = surface.at(address, bytes);
   const uint8_t *from = direction == Direction::kLoad ? memory : registers;
   uint8_t *to = direction == Direction::kLoad ? registers : memory;

@@ -55,16 +55,20 @@ enum Port0Type : uint32_t {
 enum Port1Type : uint32_t {
   kUntypedRead = 0x01,
   kUntypedAtomic = 0x02,
+  kUntypedWordAtomic = 0x03,
   kUntypedWrite = 0x09,
   kA64Gather = 0x10,
   kA64UntypedRead = 0x11,
   kA64Atomic = 0x12,
+  kA64WordAtomic = 0x13,
   kA64BlockRead = 0x14,
   kA64BlockWrite = 0x15,
   kA64UntypedWrite = 0x19,
   kA64Scatter = 0x1a,
   kUntypedFloatAtomic = 0x1b,
+  kUntypedHalfAtomic = 0x1c,
   kA64FloatAtomic = 0x1d,
+  kA64HalfAtomic = 0x1e,
 };
 
 enum A64BlockKind : uint32_t { kOwordAligned, kDwordAligned };
@@ -147,6 +151,14 @@ class DataPortMessage {
       case kUntypedFloatAtomic:
         takeAddresses(sizeof(uint32_t), !kAtomicIsSimd8.isSet(descriptor_));
         return atomic(surface(), type == kUntypedFloatAtomic, sizeof(uint32_t));
+      case kUntypedWordAtomic:
+      case kUntypedHalfAtomic:
+        takeAddresses(sizeof(uint32_t), !kAtomicIsSimd8.isSet(descriptor_));
+        return atomic(surface(), type == kUntypedHalfAtomic, sizeof(uint16_t));
+      case kA64WordAtomic:
+      case kA64HalfAtomic:
+        takeAddresses(sizeof(uint64_t), false);
+        return atomic(stateless(), type == kA64HalfAtomic, sizeof(uint16_t));
       case kA64Atomic:
       case kA64FloatAtomic:
         takeAddresses(sizeof(uint64_t), false);
@@ -272,7 +284,7 @@ class DataPortMessage {
     const std::optional<A> operation = onFloats ? kFloatAtomics[kFloatOperation.of(descriptor_)]
                                                 : kIntegerAtomics[kAtomicOperation.of(descriptor_)];
     if (!operation) throw NotModelled("this atomic operation");
-    const unsigned rowBytes = width_ * elementBytes;
+    const unsigned rowBytes = width_ * registerBytesOf(elementBytes);
     Atomic atomic{*operation, elementBytes, take("data", operandCount(*operation) * rowBytes), rowBytes,
                   nullptr};
     if (kAtomicReturns.isSet(descriptor_) && send_.response.bytes != 0) {

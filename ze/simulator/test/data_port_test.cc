@@ -136,6 +136,30 @@ TEST(portAtomicsA64) {
   EXPECT(rig.get<uint64_t>(20, 8) == sequence<uint64_t>(8, 0xffffffff, 1));
 }
 
+// Each lane has a dword in the registers, and must leave the other half of its dword in memory alone.
+TEST(portAtomicsOnSixteenBits) {
+  constexpr uint32_t kOneAndTwo = 0x40003c00;  // two halves
+  constexpr uint32_t kMinusThree = 0xc200;
+  const auto after = [&](uint32_t descriptor, bool a64) {
+    PortRig rig;
+    rig.enable(0x2);
+    rig.poke<uint32_t>(kBuffer, {kOneAndTwo});
+    if (a64) {
+      rig.set<uint64_t>(10, {0, kAt + 2});
+    } else {
+      rig.set<uint32_t>(10, {0, 2});
+    }
+    rig.set<uint32_t>(12, {0, kMinusThree});
+    rig.run({"send.dc1 (8|M0) r20 r10 r12 0x40 " + hex(descriptor)});
+    EXPECT((rig.get(20, 2)[1] & 0xffff) == 0x4000);
+    return rig.peek(kBuffer, 1)[0];
+  };
+  EXPECT(after(0x0210f401, false) == 0xc2003c00);  // int16 move
+  EXPECT(after(0x0414e7ff, true) == 0x02003c00);   // a64 int16 add, which wraps
+  EXPECT(after(0x02173201, false) == 0xc2003c00);  // fp16 minimum
+  EXPECT(after(0x0417a1ff, true) == kOneAndTwo);   // a64 fp16 maximum
+}
+
 TEST(portsAreGoneFromXe2) {
   EXPECT(throws<NotModelled>("legacy",
                              [] { Rig("bmg").run({"(W) send.dc0 (8|M0) r20 r10 null 0x0 0x02180201"}); }));

@@ -193,6 +193,26 @@ TEST(lscAtomicOperations) {
   for (const Case &c : cases) EXPECT(afterAtomic(c.operation, c.old, c.operands) == c.expected);
 }
 
+TEST(lscAtomicsOnHalves) {
+  const auto after = [](uint32_t operation, uint32_t old, uint32_t operand) {
+    constexpr uint32_t kNeighbour = 0x12340000;
+    Rig rig;
+    rig.enable(1);
+    rig.poke<uint32_t>(kBuffer, {kNeighbour | old});
+    rig.set<uint64_t>(10, {kAt});
+    rig.set<uint32_t>(12, {operand});
+    rig.run({"send.ugm (8|M0) r20 r10 r12:1 0x0 " + hex(0x04100b80 | operation)});  // d16u32.a64
+    EXPECT(rig.get(20, 1)[0] == old);
+    return rig.peek(kBuffer, 1)[0] ^ kNeighbour;
+  };
+  EXPECT(after(0x13, 0x4000, 0x4200) == 0x4500);  // 2 + 3
+  EXPECT(after(0x13, 0x6801, 0x3c00) == 0x6802);  // 2050 + 1 rounds to the even 2052
+  EXPECT(after(0x14, 0x4000, 0x4200) == 0xbc00);  // 2 - 3
+  EXPECT(after(0x15, 0xc000, 0xc200) == 0xc200);  // the least of -2 and -3
+  EXPECT(after(0x16, 0xc200, 0xc000) == 0xc000);  // and the greatest
+  EXPECT(after(0x16, 0x7e00, 0x0001) == 0x0001);  // a denormal wins over a NaN
+}
+
 TEST(lscAtomicLanesTakeTurns) {
   Rig rig;
   rig.poke<uint64_t>(kBuffer, {0xffffffff});
