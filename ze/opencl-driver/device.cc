@@ -1,6 +1,7 @@
 // Devices and their properties.
 #include "driver.h"
 #include "getters.h"
+#include "image.h"
 
 namespace zeocl {
 namespace {
@@ -191,8 +192,12 @@ void getCaches(ze_device_handle_t device, uint32_t *count, ze_device_cache_prope
   });
 }
 
-// There are no images, which limits of zero say.
-void getImageProperties(ze_device_handle_t /*device*/, ze_device_image_properties_t *out) { cleared(out); }
+void getImageProperties(ze_device_handle_t device, ze_device_image_properties_t *out) {
+  auto limits = imageLimits(runtimeOf(device));
+  limits.stype = deref(out).stype;
+  limits.pNext = out->pNext;
+  *out = limits;
+}
 
 void canAccessPeer(ze_device_handle_t device, ze_device_handle_t peer, ze_bool_t *can) {
   deref(can) = static_cast<ze_bool_t>(&runtimeOf(device) == &runtimeOf(peer));
@@ -206,6 +211,11 @@ void getTimestamps(ze_device_handle_t device, uint64_t *onHost, uint64_t *onDevi
 }
 
 }  // namespace
+
+void Device::requireReaches(const Device &owner, const char *mistake) const {
+  require(&owner.driver == &driver, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  strictlyRequire(&owner == this || &owner == parent, ZE_RESULT_ERROR_INVALID_ARGUMENT, mistake);
+}
 
 void Device::identify(uint8_t (&uuid)[ZE_MAX_DEVICE_UUID_SIZE]) const {
   std::string place = std::to_string(driver.index) + "." + std::to_string(root().index);

@@ -54,16 +54,6 @@ std::vector<std::string> vendorLibraries() {
   return libraries;
 }
 
-// Makes OpenCL's pair of calls, which count and then list. A failure gives an empty list.
-template <class Handle, class Get, class... Subject>
-std::vector<Handle> listHandles(Get get, Subject... subject) {
-  cl_uint count = 0;
-  if (get(subject..., 0, nullptr, &count) != CL_SUCCESS) return {};
-  std::vector<Handle> handles(count);
-  if (get(subject..., count, handles.data(), nullptr) != CL_SUCCESS) return {};
-  return handles;
-}
-
 using GetPlatforms = decltype(&clGetPlatformIDs);
 
 // Null for a library that is not an OpenCL runtime.
@@ -93,8 +83,8 @@ struct Search {
 
     const cl_device_type type = typeName == "gpu" ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
     bool hasDevice = false;
-    for (auto *platform : listHandles<cl_platform_id>(getPlatforms)) {
-      for (auto *device : listHandles<cl_device_id>(cl(platform).clGetDeviceIDs, platform, type)) {
+    for (auto *platform : listAll<cl_platform_id>(getPlatforms)) {
+      for (auto *device : listAll<cl_device_id>(cl(platform).clGetDeviceIDs, platform, type)) {
         hasDevice = true;
         tryDevice(platform, device);
       }

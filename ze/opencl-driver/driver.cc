@@ -147,6 +147,12 @@ void setResidence(ze_context_handle_t context, ze_device_handle_t /*device*/, vo
   allocation->resident = Resident;
 }
 
+// A kernel reaches an image only as an argument, so the residence of one changes nothing.
+void setImageResidence(ze_context_handle_t /*context*/, ze_device_handle_t /*device*/,
+                       ze_image_handle_t image) {
+  require(image != nullptr, ZE_RESULT_ERROR_INVALID_NULL_HANDLE);
+}
+
 // With a parent, these are its sub-devices.
 void addDevices(Driver &driver, Device *parent, uint32_t count) {
   auto &siblings = parent != nullptr ? parent->subDevices : driver.devices;
@@ -221,4 +227,6 @@ void ddi::install(ze_context_dditable_t &table) {
   table.pfnGetStatus = entry<getContextStatus>;
   table.pfnMakeMemoryResident = entry<setResidence<true>>;
   table.pfnEvictMemory = entry<setResidence<false>>;
+  table.pfnMakeImageResident = entry<setImageResidence>;
+  table.pfnEvictImage = entry<setImageResidence>;
 }

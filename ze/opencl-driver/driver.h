@@ -30,6 +30,8 @@ struct Device {
   std::vector<std::unique_ptr<Device>> subDevices;
 
   [[nodiscard]] const Device &root() const { return parent != nullptr ? *parent : *this; }
+  // Throws unless this device may use an object that was made for `owner`.
+  void requireReaches(const Device &owner, const char *mistake) const;
   // Fills a UUID that is the same in every process.
   void identify(uint8_t (&uuid)[ZE_MAX_DEVICE_UUID_SIZE]) const;
 };

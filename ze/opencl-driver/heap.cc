@@ -6,9 +6,6 @@
 namespace zeocl {
 namespace {
 
-// What new memory holds in strict mode, so that nothing can count on zeroes.
-constexpr std::string_view kPoison = "\xCD";
-
 uint64_t newAllocationId() {
   static std::atomic<uint64_t> next{1};
   return next.fetch_add(1);

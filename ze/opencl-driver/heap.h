@@ -40,6 +40,9 @@ class Allocation : public Resource {
 constexpr ze_driver_memory_free_policy_ext_flags_t kFreePolicies =
     ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE | ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE;
 
+// What new memory holds in strict mode, so that nothing can count on zeroes.
+constexpr std::string_view kPoison = "\xCD";
+
 size_t pageSize();
 
 using Allocations = std::vector<std::shared_ptr<Allocation>>;

@@ -57,6 +57,33 @@ void getName(ze_kernel_handle_t kernel, size_t *size, char *out) {
   returnText(from<Kernel>(kernel).signature.name, size, out);
 }
 
+Argument objectArgument(const Parameter &parameter, size_t size, const void *value) {
+  const void *handle = nullptr;
+  require(size == sizeof handle, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+  std::memcpy(&handle, &deref(static_cast<const char *>(value)), size);
+  Argument argument;
+  const void *openclHandle = nullptr;
+  if (parameter.kind == ArgumentKind::kSampler) {
+    const auto sampler = samplerArgument(handle);
+    argument.object = sampler;
+    openclHandle = sampler->sampler.get();
+  } else {
+    const auto image = imageArgument(handle);
+    // A runtime may not check these two, and the kernel would then reach past the image or fail later.
+    if (image->type != parameter.imageType) {
+      throw Error(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the kernel takes another type of image");
+    }
+    if (parameter.writesImage && !image->writable) {
+      throw Error(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the kernel writes an image that lacks KERNEL_WRITE");
+    }
+    argument.object = image;
+    openclHandle = image->memory.get();
+  }
+  argument.size = size;
+  argument.value.assign(reinterpret_cast<const char *>(&openclHandle), size);
+  return argument;
+}
+
 }  // namespace
 
 template <class T>
@@ -111,7 +138,8 @@ void Kernel::setArgument(uint32_t index, size_t size, const void *value) {
       break;
     case ArgumentKind::kImage:
     case ArgumentKind::kSampler:
-      throw Error(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+      argument = objectArgument(signature.parameters[index], size, value);
+      break;
     case ArgumentKind::kValue: {
       argument.value.assign(&deref(static_cast<const char *>(value)), size);
       // Only the runtime knows the parameter's size, so the value is tried on it now.
@@ -198,6 +226,20 @@ Allocations Kernel::checkLaunch() const {
   }
   require(localBytes <= maxLocalBytes_, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
   return allocations;
+}
+
+std::vector<std::shared_ptr<Resource>> Kernel::objects(const Device &device) const {
+  std::vector<std::shared_ptr<Resource>> used;
+  for (const Argument &argument : state.arguments) {
+    if (!argument.object) continue;
+    if (argument.object->destroyed) {
+      throw Error(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                  "an image or a sampler of " + signature.name + " is gone");
+    }
+    device.requireReaches(argument.object->device, "kernel launched with another device's image or sampler");
+    used.push_back(argument.object);
+  }
+  return used;
 }
 
 void Kernel::launch(Batch &batch, const KernelState &captured, const Extent &groups) {

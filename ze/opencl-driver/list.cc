@@ -93,14 +93,12 @@ ze_result_t appendLaunch(ze_command_list_handle_t handle, ze_kernel_handle_t ker
   const auto kernel = share<Kernel>(kernelHandle);
   strictlyRequire(list.group.computes, ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE,
                   "kernel launched on a copy-only list");
-  const Device &builtFor = kernel->module->device;
-  require(&builtFor.driver == &list.device.driver, ZE_RESULT_ERROR_INVALID_ARGUMENT);
-  const bool suitsDevice = &builtFor == &list.device || &builtFor == list.device.parent;
-  strictlyRequire(suitsDevice, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                  "kernel launched on a device that its module was not built for");
+  list.device.requireReaches(kernel->module->device,
+                             "kernel launched on a device that its module was not built for");
   const Extent groups{deref(count).groupCountX, count->groupCountY, count->groupCountZ};
   Command command;
   command.memory = kernel->checkLaunch();
+  command.objects = kernel->objects(list.device);
   command.kernel = kernel;
   command.indirectAccess = kernel->state.indirectAccess;
   const bool isEmpty = std::count(groups.begin(), groups.end(), 0) != 0;
@@ -181,4 +179,5 @@ void ddi::install(ze_command_list_dditable_t &table) {
   table.pfnAppendEventReset = entry<appendReset>;
   table.pfnAppendLaunchKernel = entry<appendLaunch>;
   installMemoryCommands(table);
+  installImageCommands(table);
 }

@@ -36,5 +36,6 @@ ze_result_t append(ze_command_list_handle_t handle, Command &&command, ze_event_
 bool touch(Command &command, ze_command_list_handle_t list, const void *pointer, size_t size);
 
 void installMemoryCommands(ze_command_list_dditable_t &table);
+void installImageCommands(ze_command_list_dditable_t &table);
 
 }  // namespace zeocl

@@ -1,7 +1,7 @@
 // Modules and their kernels.
 #pragma once
 
-#include "driver.h"
+#include "image.h"
 #include "spirv.h"
 
 namespace zeocl {
@@ -22,9 +22,10 @@ struct Module : Resource {
 
 // Argument is what the application last set one of a kernel's parameters to.
 struct Argument {
-  size_t size = 0;                // Zero until it is set.
-  std::string value;              // The bytes of an argument that is passed by value.
-  const void *pointer = nullptr;  // For one that points to global memory.
+  size_t size = 0;                       // Zero until it is set.
+  std::string value;                     // The bytes of an argument that is passed by value.
+  const void *pointer = nullptr;         // For one that points to global memory.
+  std::shared_ptr<DeviceObject> object;  // An image or a sampler. The value is then its OpenCL handle.
 };
 
 // KernelState is what a launch captures when it is appended.
@@ -50,6 +51,8 @@ class Kernel : public Resource {
 
   // The allocations that the arguments point into. Throws unless the state is fit to launch.
   [[nodiscard]] Allocations checkLaunch() const;
+  // The images and samplers among the arguments. Throws unless a launch on the device may use them.
+  [[nodiscard]] std::vector<std::shared_ptr<Resource>> objects(const Device &device) const;
   void launch(Batch &batch, const KernelState &captured, const Extent &groups);
 
   std::shared_ptr<Module> module;

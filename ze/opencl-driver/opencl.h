@@ -33,6 +33,7 @@ struct Release {
   void operator()(cl_kernel object) const { cl(object).clReleaseKernel(object); }
   void operator()(cl_event object) const { cl(object).clReleaseEvent(object); }
   void operator()(cl_mem object) const { cl(object).clReleaseMemObject(object); }
+  void operator()(cl_sampler object) const { cl(object).clReleaseSampler(object); }
 };
 
 // Owned holds one reference to an OpenCL object.
@@ -61,6 +62,16 @@ std::string queryText(Query query, Subject... subject) {
   std::vector<char> text = queryList<char>(query, subject...);
   text.push_back(0);
   return text.data();
+}
+
+// Makes OpenCL's pair of calls, which count and then list. A failure gives an empty list.
+template <class T, class Get, class... Subject>
+std::vector<T> listAll(Get get, Subject... subject) {
+  cl_uint count = 0;
+  if (get(subject..., 0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<T> values(count);
+  if (get(subject..., count, values.data(), nullptr) != CL_SUCCESS) return {};
+  return values;
 }
 
 // Throws, with the rest of a sentence about the runtime, if it lacks the function.

@@ -77,6 +77,7 @@ class Runtime {
   [[nodiscard]] bool isCpu() const {
     return (info<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   }
+  [[nodiscard]] bool hasImages() const { return info<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != 0; }
   [[nodiscard]] Owned<cl_command_queue> makeQueue() const;
 
   // Call this before creating a kernel on an application thread.

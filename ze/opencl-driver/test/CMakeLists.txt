@@ -6,7 +6,7 @@ target_include_directories(ze_test_runner PUBLIC .)
 
 add_library(ze_test_harness STATIC harness.cc)
 zetest_cxx_settings(ze_test_harness)
-target_compile_definitions(ze_test_harness PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels.spvasm")
+target_compile_definitions(ze_test_harness PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(ze_test_harness PUBLIC ze_test_runner PRIVATE PkgConfig::LOADER PkgConfig::SPIRV_TOOLS Threads::Threads)
 
 # zetest_add_driver_test(NAME PROGRAM PREFIX VARIABLE=VALUE...) runs a program's tests that have a prefix.
@@ -25,7 +25,7 @@ function(zetest_add_driver_test name program prefix)
   set_property(TEST ${name} PROPERTY ENVIRONMENT ${environment})
 endfunction()
 
-add_executable(ze_opencl_test api_test.cc strict_test.cc)
+add_executable(ze_opencl_test api_test.cc image_test.cc strict_test.cc)
 zetest_cxx_settings(ze_opencl_test)
 target_link_libraries(ze_opencl_test PRIVATE ze_test_harness)
 add_dependencies(ze_opencl_test ze_opencl)

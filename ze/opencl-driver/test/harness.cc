@@ -38,14 +38,21 @@ ze_copy_region_t rowOf(uint32_t bytes) {
   return region;
 }
 
-Words assemble(const std::string &from, const std::string &to) {
-  std::ostringstream file;
-  file << std::ifstream(KERNELS).rdbuf();
-  std::string text = file.str();
-  text.replace(text.find(from), from.size(), to);
+Words assembleText(const std::string &text) {
   Words words;
   EXPECT(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2).Assemble(text, &words));
   return words;
+}
+
+std::string source(const std::string &file, const std::string &from, const std::string &to) {
+  std::ostringstream contents;
+  contents << std::ifstream(TEST_FOLDER "/" + file).rdbuf();
+  std::string text = contents.str();
+  return text.replace(text.find(from), from.size(), to);
+}
+
+Words assemble(const std::string &from, const std::string &to) {
+  return assembleText(source("kernels.spvasm", from, to));
 }
 
 Rig::Rig() {
@@ -166,12 +173,17 @@ void Rig::buildWithBonus(uint32_t bonus) {
   OK(build(spirv.data(), spirv.size() * sizeof spirv[0], ZE_MODULE_FORMAT_IL_SPIRV, nullptr, &constants));
 }
 
-ze_kernel_handle_t Rig::kernel(const char *name, const void *buffer) {
-  if (module == nullptr) OK(build(assemble()));
+ze_kernel_handle_t Rig::kernel(const char *name) const {
   auto desc = typed<ze_kernel_desc_t>(ZE_STRUCTURE_TYPE_KERNEL_DESC);
   desc.pKernelName = name;
   ze_kernel_handle_t made = nullptr;
   OK(zeKernelCreate(module, &desc, &made));
+  return made;
+}
+
+ze_kernel_handle_t Rig::kernel(const char *name, const void *buffer) {
+  if (module == nullptr) OK(build(assemble()));
+  auto *made = kernel(name);
   OK(zeKernelSetArgumentValue(made, 0, sizeof buffer, &buffer));
   return made;
 }

@@ -35,6 +35,10 @@ using Words = std::vector<uint32_t>;
 // One row of bytes at the start of its memory, for a region copy.
 ze_copy_region_t rowOf(uint32_t bytes);
 
+// A module from its assembly.
+Words assembleText(const std::string &text);
+// The text of a file beside the tests, with the first `from` in it replaced.
+std::string source(const std::string &file, const std::string &from = "", const std::string &to = "");
 // The test kernels, with the first `from` in their assembly replaced.
 Words assemble(const std::string &from = "", const std::string &to = "");
 
@@ -61,6 +65,8 @@ struct Rig {
   ze_result_t build(const Words &spirv, const char *flags = nullptr);
   // Builds `module` with the specialization constant that `add` adds beside its argument.
   void buildWithBonus(uint32_t bonus);
+  // A kernel of `module`.
+  [[nodiscard]] ze_kernel_handle_t kernel(const char *name) const;
   // A kernel of `module`, with its first argument set.
   ze_kernel_handle_t kernel(const char *name, const void *buffer);
 
