@@ -34,7 +34,7 @@ func TestVersionIsAskedWithTheDriversOwnHandle(t *testing.T) {
 		{name: "first-fails", libraries: []string{faultLibrary, openCLLibrary}, working: 1},
 		{name: "second-fails", libraries: []string{openCLLibrary, faultLibrary}, working: 1},
 	}
-	loaderFolders := map[string]string{"system": "", "newer": filepath.Join(setupFolder, "loader/lib")}
+	loaderFolders := map[string]string{"system": "", "newer": newLoaderFolder}
 	for loader, folder := range loaderFolders {
 		for _, setup := range setups {
 			t.Run(loader+"-"+setup.name, func(t *testing.T) {
@@ -62,7 +62,7 @@ func expectVersionTexts(t *testing.T, atLeast int) {
 		t.Errorf("got %d drivers, want at least %d", len(drivers), atLeast)
 	}
 	for i, driver := range drivers {
-		if !strings.HasPrefix(driver.Version, "1.4.0 (") {
+		if !strings.Contains(driver.Version, "(Portable Computing Language") {
 			t.Errorf("driver %d: got version %q, want the driver's own text", i, driver.Version)
 		}
 	}

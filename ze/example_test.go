@@ -1,9 +1,11 @@
 package ze_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"zetest/ze"
 )
@@ -46,6 +48,52 @@ func Example() {
 	try(sum.Read(0, result))
 	fmt.Println(result)
 	// Output: [11 22 33 44]
+}
+
+// Send a slice to the device, scale it there within a deadline, and fetch it.
+func ExampleUpload() {
+	device := must(ze.Devices())[0]
+	ctx := must(device.NewContext())
+	defer ctx.Close()
+
+	code := must(os.ReadFile("../kernels/spv/example.spv"))
+	module := must(ctx.NewModule(code, nil))
+	scale := must(module.NewKernel("scale"))
+
+	type point struct{ X, Y float32 }
+	points := must(ze.Upload(ctx, []point{{1, 2}, {3, 4}}))
+
+	list := must(ctx.NewImmediateList(nil))
+	groups := ze.Dim{X: points.Len()}
+	size := ze.Dim{X: 2}
+	try(list.LaunchSized(scale, groups, size, points, ze.Value[float32](10)))
+
+	deadline, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	try(list.WaitContext(deadline))
+	fmt.Println(must(points.Download()))
+	// Output: [{10 20} {30 40}]
+}
+
+// Use an in-order list where the stack has them, and barriers where it is too old.
+func ExampleDriver_Supports() {
+	device := must(ze.Devices())[0]
+	ctx := must(device.NewContext())
+	defer ctx.Close()
+
+	inOrder := device.Driver.Supports(ze.InOrderImmediateLists) == nil
+	list := must(ctx.NewImmediateList(&ze.QueueOptions{InOrder: inOrder}))
+
+	first := must(ze.Alloc[byte](ctx, ze.DeviceMemory, 4, nil))
+	second := must(ze.Alloc[byte](ctx, ze.DeviceMemory, 4, nil))
+	try(list.Fill(first, []byte{7}))
+	if !inOrder {
+		try(list.Barrier())
+	}
+	try(list.Copy(second, first))
+	try(list.Wait())
+	fmt.Println(must(second.Download()))
+	// Output: [7 7 7 7]
 }
 
 // Move data through device memory on an immediate list, ordered by events, and time the kernel.

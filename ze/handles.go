@@ -21,6 +21,9 @@ func (d *Device) Handle() unsafe.Pointer { return unsafe.Pointer(d.handle) }
 // Handle returns the ze_context_handle_t, or nil after Close.
 func (c *Context) Handle() unsafe.Pointer { return rawHandle(c.life, unsafe.Pointer(c.handle)) }
 
+// Handle returns the ze_module_handle_t, or nil after Close.
+func (m *Module) Handle() unsafe.Pointer { return rawHandle(m.life, unsafe.Pointer(m.handle)) }
+
 // Handle returns the ze_kernel_handle_t, or nil after Close.
 func (k *Kernel) Handle() unsafe.Pointer { return rawHandle(k.life, unsafe.Pointer(k.handle)) }
 

@@ -2,6 +2,7 @@ package ze_test
 
 import (
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -80,8 +81,62 @@ func BenchmarkLaunchRatio(b *testing.B) {
 func TestLaunchAllocatesNothing(t *testing.T) {
 	r := newRig(t)
 	factor := ze.Value[float32](2)
-	allocations := testing.AllocsPerRun(100, func() { r.launchesInGo(factor, 1) })
-	if allocations != 0 {
-		t.Errorf("%v allocations a launch", allocations)
+	launches := map[string]func(){
+		"Launch":      func() { r.launchesInGo(factor, 1) },
+		"LaunchSized": func() { try(r.list.LaunchSized(r.scale, one, one, r.data, factor)) },
+	}
+	for name, launch := range launches {
+		if allocations := testing.AllocsPerRun(100, launch); allocations != 0 {
+			t.Errorf("%s: %v allocations a launch", name, allocations)
+		}
+	}
+}
+
+// doubledBy returns how many of 8 items one launch doubles, which is its group size.
+func (r *rig) doubledBy(launch func(list *ze.List, args ...ze.Arg) error) int {
+	data := must(ze.Upload(r.ctx, slices.Repeat([]float32{1}, 8)))
+	list := must(r.ctx.NewImmediateList(&ze.QueueOptions{Synchronous: true}))
+	try(launch(list, data, ze.Value[float32](2)))
+	return slices.Index(must(data.Download()), 1)
+}
+
+// The rig has set the kernel's size to 4, and no goroutine's size may reach another's launch.
+func TestGoroutinesKeepTheirGroupSizes(t *testing.T) {
+	const launches = 20
+	if !inChild(t, newLoader...) {
+		return
+	}
+	r := newRig(t)
+	bySize := map[int]func(*ze.List, ...ze.Arg) error{
+		1: func(l *ze.List, args ...ze.Arg) error { return l.LaunchSized(r.scale, one, one, args...) },
+		2: func(l *ze.List, args ...ze.Arg) error { return l.LaunchSized(r.scale, one, ze.Dim{X: 2}, args...) },
+		3: func(l *ze.List, args ...ze.Arg) error {
+			return l.LaunchWithArguments(r.scale, one, ze.Dim{X: 3}, args...)
+		},
+		4: func(l *ze.List, args ...ze.Arg) error { return l.Launch(r.scale, one, args...) },
+	}
+	var running sync.WaitGroup
+	for want, launch := range bySize {
+		running.Go(func() {
+			for range launches {
+				if got := r.doubledBy(launch); got != want {
+					t.Errorf("a launch of size %d ran %d items", want, got)
+				}
+			}
+		})
+	}
+	running.Wait()
+}
+
+func TestRefusedSizeLeavesTheKernelsOwn(t *testing.T) {
+	r := newRig(t)
+	tooLarge := ze.Dim{X: 1 << 20}
+	err := r.list.LaunchSized(r.scale, one, tooLarge, r.data, ze.Value[float32](2))
+	if !says(err, "zeKernelSetGroupSize") {
+		t.Errorf("got %v", err)
+	}
+	plain := func(l *ze.List, args ...ze.Arg) error { return l.Launch(r.scale, one, args...) }
+	if got := r.doubledBy(plain); got != 4 {
+		t.Errorf("the next launch ran %d items, want 4", got)
 	}
 }

@@ -23,6 +23,10 @@ var (
 	dataHome = cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(os.Getenv("HOME"), ".local/share"))
 	// setupFolder holds what scripts/setup installs.
 	setupFolder = filepath.Join(dataHome, "zetest")
+
+	newLoaderFolder = filepath.Join(setupFolder, "loader/lib")
+	// newLoader is the environment for a loader that has every newer call.
+	newLoader = []string{"LD_LIBRARY_PATH=" + newLoaderFolder}
 )
 
 // The first zeInit of a process is final, so the driver is chosen here: the strict OpenCL-backed

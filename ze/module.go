@@ -130,9 +130,6 @@ func takeLog(log C.ze_module_build_log_handle_t) string {
 	return strings.TrimSpace(text(chars))
 }
 
-// Handle returns the ze_module_handle_t, for calls that this package does not wrap.
-func (m *Module) Handle() unsafe.Pointer { return unsafe.Pointer(m.handle) }
-
 // NativeBinary returns the built code, which the same device and driver load without compiling.
 func (m *Module) NativeBinary() ([]byte, error) {
 	if err := m.life.alive(); err != nil {

@@ -100,7 +100,23 @@ func TestDriverWithNoDeviceIsNotAFailure(t *testing.T) {
 	if devices, failures, err := ze.Survey(); err != nil || len(devices) != 0 || len(failures) != 0 {
 		t.Errorf("got %d devices, failures %v and error %v", len(devices), failures, err)
 	}
-	if _, err := ze.Devices(); err == nil {
-		t.Error("Devices returned none without an error")
+	expectNoDevice(t)
+}
+
+func TestMissingDriverPointsToDoctor(t *testing.T) {
+	if inChild(t, "ZE_ENABLE_ALT_DRIVERS=libze_absent.so") {
+		err := expectNoDevice(t)
+		if call, ok := errors.AsType[*ze.CallError](err); !ok || call.Call != "zeInit" {
+			t.Errorf("got %v, want the cause to be kept", err)
+		}
 	}
+}
+
+func expectNoDevice(t *testing.T) error {
+	t.Helper()
+	_, err := ze.Devices()
+	if !errors.Is(err, ze.ErrNoDevice) || !says(err, "zetest doctor") {
+		t.Errorf("got %v, want ErrNoDevice and a pointer to doctor", err)
+	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
 	"pgregory.net/rapid"
 
@@ -21,6 +22,16 @@ func errOf[T any](_ T, err error) error { return err }
 
 // says reports whether there is an error and it holds the text.
 func says(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
+
+// expectMisuse takes errors by the text that each must hold.
+func expectMisuse(t *testing.T, refusals map[string]error) {
+	t.Helper()
+	for want, err := range refusals {
+		if !errors.Is(err, ze.ErrInvalidArgument) || !says(err, want) {
+			t.Errorf("got %v, want an invalid argument with %q", err, want)
+		}
+	}
+}
 
 func TestMissingLoaderKeepsTheLinkersText(t *testing.T) {
 	err := ze.Load("libze_absent.so.1")
@@ -115,13 +126,36 @@ func TestCloseIsSafeOnNilAndTwice(t *testing.T) {
 	}
 }
 
+func TestRawHandlesEndWithTheirObjects(t *testing.T) {
+	r := newRig(t)
+	handles := func() []unsafe.Pointer {
+		return []unsafe.Pointer{
+			r.ctx.Handle(), r.module.Handle(), r.scale.Handle(), r.list.Handle(), r.queue.Handle(),
+			r.fence.Handle(), r.pool.Handle(), r.pool.Events[0].Handle(), r.data.Span().Pointer(),
+		}
+	}
+	seen := map[unsafe.Pointer]bool{nil: true}
+	for i, handle := range append(handles(), r.ctx.Device().Handle(), r.ctx.Device().Driver.Handle()) {
+		if seen[handle] {
+			t.Errorf("handle %d is nil, or another object's", i)
+		}
+		seen[handle] = true
+	}
+	try(r.ctx.Close())
+	for i, handle := range handles() {
+		if handle != nil {
+			t.Errorf("handle %d outlives its context", i)
+		}
+	}
+}
+
 func TestMisuseIsRefusedBeforeTheDriver(t *testing.T) {
 	r := newRig(t)
 	copyEngine := &r.ctx.Device().Engines[1]
 	copyList := must(r.ctx.NewList(copyEngine))
 	pageable := must(ze.AllocPageable[float32](r.ctx, 16))
 	row := func(x, y int) ze.Region { return ze.Region{Memory: r.data, X: x, Y: y, RowPitch: 16} }
-	refusals := map[string]error{
+	expectMisuse(t, map[string]error{
 		"takes 2 arguments, not 1":       r.list.Launch(r.scale, one, r.data),
 		"dimensions 0×0×0":               r.list.Launch(r.scale, ze.Dim{}, r.data, ze.Value[float32](2)),
 		"cannot reach pageable":          r.list.Launch(r.scale, one, pageable, ze.Value[float32](2)),
@@ -141,12 +175,7 @@ func TestMisuseIsRefusedBeforeTheDriver(t *testing.T) {
 		"immediate list":                 r.queue.Run(must(r.ctx.NewImmediateList(nil))),
 		"another queue":                  must(r.ctx.NewQueue(nil)).Submit(r.fence, r.list),
 		"without Timestamps":             errOf(r.pool.Events[0].Timestamp()),
-	}
-	for want, err := range refusals {
-		if !errors.Is(err, ze.ErrInvalidArgument) || !says(err, want) {
-			t.Errorf("got %v, want an invalid argument with %q", err, want)
-		}
-	}
+	})
 	try(r.queue.Run(r.list))
 	if err := r.launch(); !says(err, "Reset it") {
 		t.Errorf("appending to a submitted list: got %v", err)
