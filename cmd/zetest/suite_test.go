@@ -36,6 +36,7 @@ func executable() (names []string) {
 
 var (
 	strict      = []string{"ZE_OPENCL_STRICT=1"}
+	newLoader   = []string{"LD_LIBRARY_PATH=" + filepath.Join(dataDir, "loader/lib")}
 	spillChecks = pattern.List{"subgroup/spill-reported", "subgroup/no-spill"}
 )
 
@@ -76,12 +77,13 @@ func TestSuitePassesOnCPU(t *testing.T) {
 	}
 }
 
-// In strict mode the second device has a peer, sub-devices and a copy engine, so nothing may skip.
+// In strict mode the second device has a peer, sub-devices and a copy engine, and the new loader has every call.
+// So nothing may skip.
 func TestSuitePassesInStrictMode(t *testing.T) {
 	slow(t)
 	names := slices.DeleteFunc(executable(), spillChecks.Matches)
 	args := append([]string{"run", "--target", "cpu", "--device", "1", "--seed", "2"}, names...)
-	run := runJSON(t, strict, args...)
+	run := runJSON(t, slices.Concat(strict, newLoader), args...)
 	if len(run.Results) != len(names) {
 		t.Errorf("%d results for %d checks", len(run.Results), len(names))
 	}
@@ -142,8 +144,7 @@ func TestSuiteIsCleanUnderValidation(t *testing.T) {
 
 func TestSuiteIsCleanUnderNewCheckers(t *testing.T) {
 	slow(t)
-	env := slices.Concat(validation, strict, []string{
-		"LD_LIBRARY_PATH=" + filepath.Join(dataDir, "loader/lib"),
+	env := slices.Concat(validation, strict, newLoader, []string{
 		"ZE_ENABLE_HANDLE_LIFETIME=1", "ZEL_ENABLE_BASIC_LEAK_CHECKER=1",
 	})
 	for _, target := range []string{"cpu", "dry:dg2"} {

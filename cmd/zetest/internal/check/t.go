@@ -70,9 +70,11 @@ func (t *T) bind(built *modules) {
 func (t *T) Uses(part report.Part) { Try(t.task.Outages.Spare(part)) }
 
 // On returns the same check, working on another device of the same driver.
-func (t *T) On(d *ze.Device) *T {
+func (t *T) On(d *ze.Device) *T { return t.In(Must(t.Context.On(d))) }
+
+// In returns the same check, working in another context. Its modules are built there afresh.
+func (t *T) In(context *ze.Context) *T {
 	view := *t
-	context := Must(t.Context.On(d))
 	view.bind(Own(t, newModules(context)))
 	return &view
 }

@@ -16,24 +16,24 @@ func argumentChecks() []check.Check {
 			Summary: "scalars of every width, and a null pointer, arrive intact",
 			Level:   report.Quick,
 			Module:  core,
-			Run:     scalarArguments,
+			Run:     func(t *check.T) { scalarEcho(t).expect(t, t.Launch) },
 		},
 		{
 			Name:    "kernel/arguments/vector",
 			Summary: "vectors of 2 to 64 bytes arrive intact",
 			Module:  core,
-			Run:     vectorArguments,
+			Run:     func(t *check.T) { vectorEcho(t).expect(t, t.Launch) },
 		},
 		{
 			Name:    "kernel/arguments/struct",
 			Summary: "a struct with padding arrives intact, between two scalars",
 			Module:  core,
-			Run:     structArgument,
+			Run:     func(t *check.T) { structEcho(t).expect(t, t.Launch) },
 		},
 	}
 }
 
-func scalarArguments(t *check.T) {
+func scalarEcho(t *check.T) echo {
 	// The signed values are negative, so that a lost sign extension shows.
 	i8 := int8(t.Rand.Uint64()) | math.MinInt8
 	u64 := t.Rand.Uint64()
@@ -44,11 +44,11 @@ func scalarArguments(t *check.T) {
 
 	const pointerIsNull = 1
 	want := []uint64{uint64(i8), u64, uint64(u16), floatBits(f32), uint64(u8), uint64(i32), pointerIsNull}
-	expectEcho(t, "scalar_arguments", want,
+	return newEcho("scalar_arguments", want,
 		ze.Value(i8), ze.Value(u64), ze.Value(u16), ze.Value(f32), ze.Value(u8), ze.Value(i32), ze.Null())
 }
 
-func vectorArguments(t *check.T) {
+func vectorEcho(t *check.T) echo {
 	// Each is named after its OpenCL type.
 	uchar2 := check.Random[uint8](t, 2)
 	uint4 := check.Random[uint32](t, 4)
@@ -57,11 +57,11 @@ func vectorArguments(t *check.T) {
 	uint16Lanes := check.Random[uint32](t, 16)
 
 	want := slices.Concat(widen(uchar2), widen(uint4), widen(ushort8), ulong2, widen(uint16Lanes))
-	expectEcho(t, "vector_arguments", want,
+	return newEcho("vector_arguments", want,
 		ze.Value(uchar2...), ze.Value(uint4...), ze.Value(ushort8...), ze.Value(ulong2...), ze.Value(uint16Lanes...))
 }
 
-func structArgument(t *check.T) {
+func structEcho(t *check.T) echo {
 	before := uint8(t.Rand.Uint32())
 	record := check.Random[uint64](t, 3) // 24 bytes, with the padding as random as the members
 	after := t.Rand.Uint32()
@@ -73,15 +73,28 @@ func structArgument(t *check.T) {
 	flags := record[2] & math.MaxUint16
 
 	want := []uint64{uint64(before), tag, count, key, flags, uint64(after)}
-	expectEcho(t, "struct_argument", want, ze.Value(before), ze.Value(record...), ze.Value(after))
+	return newEcho("struct_argument", want, ze.Value(before), ze.Value(record...), ze.Value(after))
 }
 
-// expectEcho launches one item of a kernel that writes out what it was given, each value widened to 64 bits.
-func expectEcho(t *check.T, kernel string, want []uint64, args ...ze.Arg) {
-	out := check.Output[uint64](t, len(want))
-	args = append([]ze.Arg{out}, args...)
-	t.Launch(kernel, check.Items(1), args...)
-	check.Equal(t, out, check.At(want))
+// launcher runs a kernel and waits for it, as [check.T.Launch] does.
+type launcher func(kernel string, grid check.Grid, args ...ze.Arg)
+
+// echo is one item of a kernel that writes out what it was given, each value widened to 64 bits.
+type echo struct {
+	kernel string
+	want   []uint64
+	args   []ze.Arg
+}
+
+func newEcho(kernel string, want []uint64, args ...ze.Arg) echo {
+	return echo{kernel: kernel, want: want, args: args}
+}
+
+func (e echo) expect(t *check.T, launch launcher) {
+	out := check.Output[uint64](t, len(e.want))
+	args := append([]ze.Arg{out}, e.args...)
+	launch(e.kernel, check.Items(1), args...)
+	check.Equal(t, out.Named(e.kernel), check.At(e.want))
 }
 
 func widen[E check.Integer](values []E) []uint64 {

@@ -46,7 +46,7 @@ func specializationConstants(t *check.T) {
 	}
 	module := t.Rebuild(smallModule, &ze.ModuleOptions{Constants: constants})
 	t.Use(module, "constants")
-	expectEcho(t, "constants", []uint64{uint64(narrow), wide, unsetDefault})
+	newEcho("constants", []uint64{uint64(narrow), wide, unsetDefault}).expect(t, t.Launch)
 }
 
 func nativeBinary(t *check.T) {

@@ -5,7 +5,14 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/kernels"
 	"zetest/ze"
+)
+
+// constantModule is among the quickest to build.
+const (
+	constantModule kernels.Module = "constant"
+	constantKernel                = "look_up"
 )
 
 func launchChecks() []check.Check {
@@ -69,7 +76,7 @@ func launchChecks() []check.Check {
 		{
 			Name:    "kernel/constant-memory",
 			Summary: "a kernel reads a constant argument, and a constant table of its module",
-			Module:  "constant",
+			Module:  constantModule,
 			Run:     constantMemory,
 		},
 		{
@@ -123,7 +130,7 @@ func largestGroup(t *check.T) {
 		"the device advertises groups of %d, but even a trivial kernel is limited to %d", advertised, size)
 
 	size = min(size, t.Device.LocalMemory/wordBytes) // each item takes a word of local memory
-	reverseGroups(t, kernel, size, ze.Local[uint32](size))
+	reverseGroups(t, t.Launch, kernel, size, ze.Local[uint32](size))
 	t.Notef("%d items", size)
 }
 
@@ -132,21 +139,21 @@ func requiredGroupSize(t *check.T) {
 	want := ze.Dim{X: 128, Y: 1, Z: 1}
 	got := t.Kernel(kernel).RequiredGroupSize
 	t.Require(got == want, "the kernel requires groups of {128 1 1}, and the driver says %v", got)
-	reverseGroups(t, kernel, want.X)
+	reverseGroups(t, t.Launch, kernel, want.X)
 }
 
 func localArgument(t *check.T) {
 	const size = 96
-	reverseGroups(t, "reverse_local_argument", size, ze.Local[uint32](size))
+	reverseGroups(t, t.Launch, "reverse_local_argument", size, ze.Local[uint32](size))
 }
 
 // reverseGroups checks a kernel that reverses each group's values through local memory.
-func reverseGroups(t *check.T, kernel string, size int, moreArgs ...ze.Arg) {
+func reverseGroups(t *check.T, launch launcher, kernel string, size int, moreArgs ...ze.Arg) {
 	const groups = 9
 	in := check.Random[uint32](t, groups*size)
 	out := check.Output[uint32](t, groups*size)
 	args := append([]ze.Arg{check.Upload(t, in), out}, moreArgs...)
-	t.Launch(kernel, check.Groups(groups, size), args...)
+	launch(kernel, check.Groups(groups, size), args...)
 
 	want := slices.Clone(in)
 	for group := range slices.Chunk(want, size) {
@@ -229,7 +236,7 @@ func constantMemory(t *check.T) {
 	in := check.Random[uint32](t, items)
 	table := check.Random[uint32](t, tableLength)
 	out := check.Output[uint32](t, items)
-	t.Launch("look_up", check.Items(items), check.Upload(t, in), check.Upload(t, table), out)
+	t.Launch(constantKernel, check.Items(items), check.Upload(t, in), check.Upload(t, table), out)
 
 	primes := []uint32{2, 3, 5, 7, 11, 13, 17, 19}
 	check.Equal(t, out, func(i int) uint32 {

@@ -90,20 +90,26 @@ func sharedPingPong(t *check.T) {
 }
 
 func indirectAccess(t *check.T) {
+	check.Try(t.Kernel("follow_pointers").SetIndirectAccess(true))
+	followPointers(t, append(memoryKinds(t), check.Device), func(*check.Buffer[uint32]) {})
+}
+
+// followPointers has a kernel read a buffer of each kind through a stored pointer. prepare sees each buffer first.
+func followPointers(t *check.T, kinds []check.Kind, prepare func(*check.Buffer[uint32])) {
 	const items = 4096
 	var values [][]uint32
 	var pointers []uint64
-	for _, kind := range append(memoryKinds(t), check.Device) {
+	for _, kind := range kinds {
 		if kind == check.Host && !t.Device.HostAccess.ReadWrite {
 			continue
 		}
 		in := check.Random[uint32](t, items)
 		buffer := check.Place(t, kind, in)
+		prepare(buffer)
 		values = append(values, in)
 		pointers = append(pointers, buffer.Span().Address())
 	}
 
-	check.Try(t.Kernel("follow_pointers").SetIndirectAccess(true))
 	out := check.Output[uint32](t, items)
 	count := ze.Value(uint32(len(pointers)))
 	t.Launch("follow_pointers", check.Items(items), check.Upload(t, pointers), count, out)
