@@ -22,36 +22,83 @@ func timestampChecks() []check.Check {
 			Summary: "the device's timer runs at the rate that it advertises",
 			Run:     globalTimer,
 		},
+		{
+			Name:    "sync/timestamp/rate",
+			Summary: "the clock behind kernel timestamps runs at the rate that the device advertises",
+			Module:  core,
+			Run:     kernelClockRate,
+		},
 	}
 }
 
 func globalTimer(t *check.T) {
-	const interval = 50 * time.Millisecond
 	if t.Target.Dry() {
 		t.Skip("with no hardware there is no timer")
 	}
-
-	// Each reading is bracketed, so a busy host widens the bounds and cannot break them.
-	before := time.Now()
-	start, err := t.Device.Ticks()
+	_, err := t.Device.Ticks()
 	if errors.Is(err, ze.ErrDeviceLost) && t.Device.Status() == nil { // Intel's word for a refused register read
 		t.Prefer(false, "the device works, but its timer cannot be read: %v", err)
 		return
 	}
 	check.Try(err)
-	after := time.Now()
 
-	time.Sleep(interval)
+	expectRate(t, t.Device.Timer.Global, func() check.Reading {
+		before := time.Now()
+		ticks := check.Must(t.Device.Ticks())
+		return check.Reading{Start: ticks, End: ticks, Before: before, After: time.Now()}
+	})
+}
 
-	least := time.Since(after)
-	end := check.Must(t.Device.Ticks())
-	most := time.Since(before)
+func kernelClockRate(t *check.T) {
+	const items = 8
+	buffer := newTracked(t, items)
+	event := t.Events(1, &ze.EventOptions{Timestamps: true})[0]
+	queue := t.Queue(nil)
+	read := func() check.Reading {
+		check.Try(event.Reset())
+		l := queue.List()
+		buffer.advance(l.Signal(event), someAddend)
+		before := time.Now()
+		queue.Run(l)
+		reading := check.Reading{Before: before, After: time.Now()}
+		if !t.Target.Dry() {
+			stamp := check.Must(event.Timestamp())
+			reading.Start = stamp.Start
+			reading.End = stamp.End
+		}
+		return reading
+	}
+	expectRate(t, t.Device.Timer.Kernel, read)
+	buffer.verify(t)
+}
 
-	device := t.Device.Timer.Global(start, end)
-	tooFast := check.Exceeds(device, most)
-	tooSlow := check.Exceeds(least, device)
-	t.Require(!tooFast && !tooSlow,
-		"the device counted %v while the host counted between %v and %v", device, least, most)
+// expectRate holds one of the device's clocks against the host's, across a pause.
+func expectRate(t *check.T, between func(start, end uint64) time.Duration, read func() check.Reading) {
+	const (
+		shortestPause = 40 * time.Millisecond
+		longestPause  = 400 * time.Millisecond
+		widthsAPause  = 40 // so that the readings' own time cannot hide a wrong rate
+	)
+	first := narrowest(read)
+	pause := min(max(widthsAPause*first.Width(), shortestPause), longestPause)
+	time.Sleep(pause)
+	err := check.VerifyRate(first, narrowest(read), between)
+	t.Expect(err == nil, "%v", err)
+}
+
+// narrowest is the best of a few readings: a first launch or a busy host can draw one out.
+func narrowest(read func() check.Reading) check.Reading {
+	const (
+		tries        = 8
+		narrowEnough = time.Millisecond
+	)
+	best := read()
+	for try := 1; try < tries && best.Width() > narrowEnough; try++ {
+		if next := read(); next.Width() < best.Width() {
+			best = next
+		}
+	}
+	return best
 }
 
 func kernelTimestamps(t *check.T) {
@@ -67,7 +114,6 @@ func kernelTimestamps(t *check.T) {
 		device, host = pair.run()
 		agree = device > host/2
 	}
-	t.Expect(device > 0, "the timestamps do not advance")
 	t.Prefer(agree,
 		"two kernels took %v by their timestamps and %v on the host: the timer is slow, or the machine is very busy",
 		device, host)
@@ -138,16 +184,40 @@ func (p *churnPair) run() (device, host time.Duration) {
 
 	firstStamp := check.Must(p.events[0].Timestamp())
 	secondStamp := check.Must(p.events[1].Timestamp())
-	// The timer wraps, so a negative difference shows as a huge one.
-	timer := t.Device.Timer
-	first := timer.Kernel(firstStamp.Start, firstStamp.End)
-	second := timer.Kernel(secondStamp.Start, secondStamp.End)
-	whole := timer.Kernel(firstStamp.Start, secondStamp.End)
+	device = p.lengthOf(firstStamp, host) + p.lengthOf(secondStamp, host)
+
+	const skew = 100 * time.Microsecond // between the clocks of two tiles
+	whole := t.Device.Timer.Kernel(firstStamp.Start, secondStamp.End)
 	t.Expect(!check.Exceeds(whole, host),
 		"two kernels took %v by their timestamps, within %v on the host", whole, host)
-	t.Expect(!check.Exceeds(first+second, whole),
-		"kernels of %v and %v, with a barrier between them, span only %v", first, second, whole)
-	return whole, host
+	t.Expect(device <= whole+skew,
+		"kernels of %v in all, with a barrier between them, span only %v", device, whole)
+	return device, host
+}
+
+// lengthOf is the time of one launch by its timestamps, which it checks against what the host knows.
+// The timer wraps, so a start after the end shows as a huge time.
+func (p *churnPair) lengthOf(stamp ze.Timestamp, host time.Duration) time.Duration {
+	// Each round needs the one before, and takes several cycles of a clock far slower than this.
+	const mostRoundsPerNanosecond = 10
+	t := p.t
+	timer := t.Device.Timer
+	length := timer.Kernel(stamp.Start, stamp.End)
+	t.Expect(!check.Exceeds(length, host),
+		"a kernel from tick %d to tick %d took %v, within %v on the host", stamp.Start, stamp.End, length, host)
+	// A kernel may start and end within one tick.
+	atMost := timer.Kernel(stamp.Start, stamp.End+1)
+	least := time.Duration(p.rounds / mostRoundsPerNanosecond)
+	t.Expect(atMost >= least, "a kernel of %d dependent rounds took only %v by its timestamps", p.rounds, length)
+
+	// On some GPUs the context's clock has a rate of its own, and fewer bits.
+	const mostContextRate = 2
+	contextTicks := uint32(stamp.ContextEnd - stamp.ContextStart)
+	inContext := timer.Kernel(0, uint64(contextTicks)+1)
+	t.Expect(inContext >= least && !check.Exceeds(inContext, mostContextRate*host),
+		"a kernel of %v ran from tick %d to tick %d of its context's clock",
+		length, stamp.ContextStart, stamp.ContextEnd)
+	return length
 }
 
 // verify checks that the last run did all the work that it was timed for.
