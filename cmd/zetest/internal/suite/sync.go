@@ -12,6 +12,9 @@ import (
 // syncItems is enough that a command which starts too early overlaps the one before it.
 const syncItems = 1 << 16
 
+// producerSteps keep a queue busy for long enough that another which does not wait for it overtakes it.
+const producerSteps = 4
+
 func syncChecks() []check.Check {
 	return []check.Check{
 		{
@@ -161,27 +164,27 @@ func eventToHost(t *check.T) {
 }
 
 func eventAcrossQueues(t *check.T) {
-	const producerSteps = 4
+	const rounds = 4 // a consumer that does not wait can still come last by luck
 	engine := check.ComputeEngines.Of(t.Device)[0]
 	producer := queueOn(t, &engine)
 	consumer := t.Queue(&ze.QueueOptions{Engine: &engine, Index: engine.Queues - 1})
-	buffer := newTracked(t, syncItems)
-	handed := newEvent(t)
+	buffer := newTracked(t, syncItems/rounds)
+	for _, handed := range t.Events(rounds, nil) {
+		produce := producer.List()
+		consume := consumer.List()
+		for addend := range uint32(producerSteps) {
+			buffer.advance(produce, addend)
+			produce.Barrier()
+		}
+		check.Try(produce.Raw.SignalEvent(handed))
+		buffer.advance(consume.After(handed), otherAddend)
 
-	produce := producer.List()
-	consume := consumer.List()
-	for addend := range uint32(producerSteps) {
-		buffer.advance(produce, addend)
-		produce.Barrier()
+		// The producer goes first: two queues may share one hardware queue, where the other order deadlocks.
+		producer.Submit(produce)
+		consumer.Submit(consume)
+		consumer.Wait()
+		producer.Wait()
 	}
-	check.Try(produce.Raw.SignalEvent(handed))
-	buffer.advance(consume.After(handed), otherAddend)
-
-	// The producer goes first: two queues may share one hardware queue, where the other order deadlocks.
-	producer.Submit(produce)
-	consumer.Submit(consume)
-	consumer.Wait()
-	producer.Wait()
 	buffer.verify(t)
 }
 
@@ -202,8 +205,14 @@ func eventsAcrossEngines(t *check.T) {
 	upload := uploader.List()
 	compute := computer.List()
 	download := downloader.List()
+	for range producerSteps {
+		upload.Copy(data, src)
+		upload.Barrier()
+	}
 	upload.Signal(uploaded).Copy(data, src)
-	advance(compute.After(uploaded).Signal(computed), data, someAddend)
+	advance(compute.After(uploaded), data, someAddend)
+	compute.Barrier()
+	advance(compute.Signal(computed), data, otherAddend)
 	download.After(computed).Copy(back, data)
 
 	uploader.Submit(upload)
@@ -212,7 +221,7 @@ func eventsAcrossEngines(t *check.T) {
 	uploader.Wait()
 	computer.Wait()
 	downloader.Wait()
-	check.Equal(t, back, check.At(advanced(in, someAddend)))
+	check.Equal(t, back, check.At(advanced(in, someAddend, otherAddend)))
 }
 
 func eventReset(t *check.T) {
@@ -247,12 +256,16 @@ func fenceWait(t *check.T) {
 	for round := range uint32(submissions) {
 		pending := check.Pending(q.Fence.Wait(0))
 		t.Expect(pending, "the fence is signalled before submission %d", round)
-		q.Do(func(l check.List) {
-			buffer.advance(l, round)
-			l.Barrier()
-			l.Copy(back, buffer.data)
-		})
+
+		l := q.List()
+		buffer.advance(l, round)
+		l.Barrier()
+		l.Copy(back, buffer.data)
+		q.Submit(l)
+		check.Try(q.Fence.Wait(ze.Forever))
+		// The reset comes later, since a driver could finish the work there.
 		check.Equal(t, back.Named(fmt.Sprintf("submission %d", round)), check.At(buffer.want))
+		check.Try(q.Fence.Reset())
 	}
 }
 
