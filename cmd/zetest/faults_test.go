@@ -1,71 +1,53 @@
 package main
 
 import (
-	"os"
+	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"testing"
 
+	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/pattern"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/suite"
 )
 
-// fault is a row of the matrix.
-type fault struct {
-	name string
-	// catcher is a check that must notice it.
-	catcher string
-	// proves says that noticing this fault shows a check to compare values or properties. A crash shows nothing.
-	proves bool
-	dry    bool
+// testBed is a healthy stack for the fault driver to break.
+type testBed struct {
+	driver string
+	env    []string
+	args   []string
 }
 
-// Faults in the work itself come first, so that a check is proven by one that
-// breaks what it is about, and not by one that breaks the harness's own copies.
-var faults = []fault{
-	{name: "drop-launch", catcher: "usm/round-trip", proves: true},
-	{name: "ignore-fill-offset", catcher: "memory/fill/copy-engine", proves: true},
-	{name: "wrong-timer", catcher: "sync/timestamp/kernel", proves: true},
-	{name: "truncate-copy", catcher: "memory/copy/host-to-host/copy-engine", proves: true},
-	{name: "phantom-spill", catcher: "subgroup/no-spill/simd16", proves: true, dry: true},
-	{name: "hide-spill", catcher: "subgroup/spill-reported", proves: true, dry: true},
-	{name: "wrong-subgroup-size", catcher: "subgroup/required-size/simd16", proves: true, dry: true},
-	{name: "flip-bit", catcher: "math/basic/fp32", proves: true},
-	{name: "drop-last-group", catcher: "kernel/index-3d"},
-	{name: "overrun", catcher: "call/kernel"},
-	{name: "drop-barriers", catcher: "sync/barrier"},
-	{name: "drop-waits", catcher: "sync/event/in-list"},
-	{name: "signal-early", catcher: "sync/event/device-to-host"},
-	{name: "wrong-group-limit", catcher: "kernel/largest-group"},
-	{name: "ignore-spec-constants", catcher: "kernel/specialization-constants"},
-	{name: "drop-read-back", catcher: "call/kernel"},
-	{name: "error", catcher: "call/kernel"},
-	{name: "lose-device", catcher: "call/kernel"},
-	{name: "hang", catcher: "call/kernel"},
-	{name: "abort", catcher: "call/kernel"},
-	{name: "segfault", catcher: "call/kernel"},
-	{name: "flood", catcher: "call/kernel"},
-}
-
-// testedElsewhere are the faults that no one check is to notice: slowness, and trouble with a whole device.
-var testedElsewhere = []string{"slow", "fail-query", "vanish"}
-
-func (f fault) run(t *testing.T, names ...string) checkRun {
-	t.Helper()
-	env := injecting(f.name, openCLDriver, strict...)
-	args := []string{"run", "--driver", faultDriver, "--target", "cpu", "--device", "1"}
-	if f.dry {
-		env = injecting(f.name, intelDriver)
-		args = []string{"run", "--driver", faultDriver, "--target", "dry:dg2"}
+var (
+	// In strict mode the second device has everything, and the new loader has every call.
+	overCPU = testBed{
+		driver: openCLDriver,
+		env:    append([]string{"LD_LIBRARY_PATH=" + filepath.Join(dataDir, "loader/lib")}, strict...),
+		args:   []string{"--target", "cpu", "--device", "1"},
 	}
-	if f.name == "hang" {
+	overSim = testBed{driver: intelDriver, args: []string{"--target", "sim:dg2"}}
+	overDry = testBed{driver: intelDriver, args: []string{"--target", "dry:dg2"}}
+)
+
+// run runs checks under a fault.
+func (b testBed) run(t *testing.T, fault string, seed int, names []string) checkRun {
+	t.Helper()
+	env := injecting(fault, b.driver, b.env...)
+	args := []string{"run", "--driver", faultDriver, "--seed", strconv.Itoa(seed)}
+	if fault == "hang" {
 		env = append(env, "ZE_FAULT_KERNEL=call_kernel") // a hung device is another test's
 		args = append(args, "--timeout", "3s")
 	}
-	return runJSON(t, env, append(args, names...)...)
+	return runJSON(t, env, slices.Concat(args, b.args, names)...)
 }
 
-func noticed(r report.Result) bool { return r.Status.Broken() || r.Status == report.Warn }
+// noticed leaves out the warning of a known defect, which needs no fault.
+func noticed(r report.Result) bool {
+	return r.Status.Broken() || r.Status == report.Warn && r.KnownDefect == ""
+}
 
 // harnessFinding matches what the harness finds for every check: broken guard bytes or copies, and refused calls.
 var harnessFinding = regexp.MustCompile(`^(guard|plain copies|module |.*\bze[A-Z]\w+: )`)
@@ -74,50 +56,113 @@ func byItsOwnComparison(r report.Result) bool {
 	return noticed(r) && r.Status != report.Error && !harnessFinding.MatchString(r.Detail)
 }
 
-func TestEveryCheckCanFail(t *testing.T) {
-	slow(t)
-	unproven := executable()
-	for _, f := range faults {
-		// A run over dry can prove only the checks that need no execution.
-		outOfReach := func(name string) bool { return f.dry != spillChecks.Matches(name) }
-		names := slices.DeleteFunc(slices.Clone(unproven), outOfReach)
-		if !f.proves || len(names) == 0 {
-			continue
+// matching lists the checks that match, but for one that would take half the machine's memory.
+func matching(patterns pattern.List) []string {
+	return slices.DeleteFunc(check.Names(suite.All()), func(name string) bool {
+		return !patterns.Matches(name) || name == "memory/pattern-most"
+	})
+}
+
+// missed runs the checks under a fault, and returns the results of those that do not catch it.
+// What PoCL cannot run goes to the simulator.
+func (b testBed) missed(t *testing.T, fault string, seed int, names []string, caught catch) []report.Result {
+	t.Helper()
+	var missed []report.Result
+	var skipped []string
+	for _, r := range b.run(t, fault, seed, names).Results {
+		switch {
+		case r.Status == report.Skip && b.driver == openCLDriver:
+			skipped = append(skipped, r.Name)
+		case !caught(r):
+			missed = append(missed, r)
 		}
-		before := len(unproven)
-		for _, r := range f.run(t, names...).Results {
-			if byItsOwnComparison(r) {
-				unproven = slices.DeleteFunc(unproven, func(name string) bool { return name == r.Name })
-			}
-		}
-		t.Logf("%s proves %d checks", f.name, before-len(unproven))
 	}
-	if len(unproven) > 0 {
-		t.Errorf("no fault makes these fail: %v", unproven)
+	if len(skipped) > 0 {
+		missed = append(missed, overSim.missed(t, fault, seed, skipped, caught)...)
+	}
+	return missed
+}
+
+// expectCaught fails the test unless each check catches the fault. One that misses it gets further seeds:
+// a race can go well, and a flipped bit can be one that the specifications leave open.
+func (b testBed) expectCaught(t *testing.T, fault string, names []string, caught catch) {
+	t.Helper()
+	const seeds = 3
+	for seed := 1; len(names) > 0; seed++ {
+		missed := b.missed(t, fault, seed, names, caught)
+		names = nil
+		for _, r := range missed {
+			if seed == seeds {
+				t.Errorf("under %s, %s is %s: %s", fault, r.Name, r.Status, r.Detail)
+				continue
+			}
+			t.Logf("with seed %d, %s is %s", seed, r.Name, r.Status)
+			names = append(names, r.Name)
+		}
+	}
+}
+
+// A flip changes one bit of what a check's own commands write, and leaves the harness's copies sound.
+// So a check that notices one compares its output.
+func TestEveryCheckNoticesOneWrongBit(t *testing.T) {
+	slow(t)
+	taken := slices.Clone(writeNothing)
+	for _, flip := range flips {
+		names := slices.DeleteFunc(matching(flip.checks), taken.Matches)
+		taken = append(taken, flip.checks...)
+		t.Run(flip.fault, func(t *testing.T) {
+			t.Logf("%d checks", len(names))
+			overCPU.expectCaught(t, flip.fault, names, byItsOwnComparison)
+		})
 	}
 }
 
 func TestEveryFaultIsNoticed(t *testing.T) {
 	slow(t)
-	source, err := os.ReadFile("../../ze/fault-driver/fault.cc")
-	offered := regexp.MustCompile(`\{"([a-z-]+)", Fault::`).FindAllStringSubmatch(string(source), -1)
-	if err != nil || len(offered) != len(faults)+len(testedElsewhere) {
-		t.Errorf("the driver offers %d faults, and the matrix has %d: %v", len(offered), len(faults), err)
-	}
-	for _, f := range faults {
-		t.Run(f.name, func(t *testing.T) {
-			if r := f.run(t, f.catcher).Results[0]; !noticed(r) {
-				t.Errorf("%s is %s: %s", r.Name, r.Status, r.Detail)
-			}
-		})
-	}
-	t.Run("none", func(t *testing.T) { // or the wrapper itself could be what they notice
-		var catchers pattern.List
-		for _, f := range faults {
-			catchers = append(catchers, f.catcher)
+	for _, section := range faultMatrix {
+		for _, fault := range slices.Sorted(maps.Keys(section.catchers)) {
+			t.Run(fault, func(t *testing.T) {
+				catchers := section.catchers[fault]
+				if err := catchers.Check(check.Names(suite.All()), "check"); err != nil {
+					t.Fatal(err)
+				}
+				section.over.expectCaught(t, fault, matching(catchers), section.caught)
+			})
 		}
-		run := fault{}.run(t, catchers...)
-		run.Results = slices.DeleteFunc(run.Results, busyTimer)
-		run.expectOnly(t, report.Pass, report.Skip)
-	})
+	}
+}
+
+// Otherwise the wrapper itself could be what the checks notice. This fault hooks every call, and then spares
+// every kernel that there is.
+func TestTheFaultDriverAloneDoesNoHarm(t *testing.T) {
+	slow(t)
+	bed := overCPU
+	bed.env = append([]string{"ZE_FAULT_KERNEL=no_such_kernel"}, bed.env...)
+	run := bed.run(t, "drop-launch", 1, matching(pattern.List{"*"}))
+	run.Results = slices.DeleteFunc(run.Results, busyTimer)
+	run.expectOnly(t, report.Pass, report.Skip)
+}
+
+// catchersOf lists the checks that must catch any of the faults.
+func catchersOf(tables ...faultTable) pattern.List {
+	var all pattern.List
+	for _, table := range tables {
+		for _, catchers := range table {
+			all = append(all, catchers...)
+		}
+	}
+	return all
+}
+
+func TestNoCheckEscapesTheMatrix(t *testing.T) {
+	for _, name := range matching(writeNothing) {
+		if !catchersOf(clockFaults, answerFaults, compilerFaults).Matches(name) {
+			t.Errorf("%s writes nothing to flip, and no false answer is tried on it", name)
+		}
+	}
+	for _, name := range matching(claimOrder) {
+		if !catchersOf(orderingFaults).Matches(name) && !claimNoOrder.Matches(name) {
+			t.Errorf("%s is about order, and no fault in ordering is tried on it", name)
+		}
+	}
 }

@@ -10,36 +10,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <set>
 
 namespace fault {
 namespace {
-
-constexpr std::pair<const char *, Fault> kNames[] = {{"", Fault::kNone},
-                                                     {"flip-bit", Fault::kFlipBit},
-                                                     {"drop-launch", Fault::kDropLaunch},
-                                                     {"drop-last-group", Fault::kDropLastGroup},
-                                                     {"truncate-copy", Fault::kTruncateCopy},
-                                                     {"drop-read-back", Fault::kDropReadBack},
-                                                     {"ignore-fill-offset", Fault::kIgnoreFillOffset},
-                                                     {"overrun", Fault::kOverrun},
-                                                     {"drop-barriers", Fault::kDropBarriers},
-                                                     {"drop-waits", Fault::kDropWaits},
-                                                     {"signal-early", Fault::kSignalEarly},
-                                                     {"wrong-subgroup-size", Fault::kWrongSubgroupSize},
-                                                     {"phantom-spill", Fault::kPhantomSpill},
-                                                     {"hide-spill", Fault::kHideSpill},
-                                                     {"wrong-timer", Fault::kWrongTimer},
-                                                     {"wrong-group-limit", Fault::kWrongGroupLimit},
-                                                     {"ignore-spec-constants", Fault::kIgnoreSpecConstants},
-                                                     {"fail-query", Fault::kFailQuery},
-                                                     {"error", Fault::kError},
-                                                     {"slow", Fault::kSlow},
-                                                     {"lose-device", Fault::kLoseDevice},
-                                                     {"hang", Fault::kHang},
-                                                     {"abort", Fault::kAbort},
-                                                     {"segfault", Fault::kSegfault},
-                                                     {"flood", Fault::kFlood},
-                                                     {"vanish", Fault::kVanish}};
 
 constexpr const char *kDefaultSlowdownPercent = "20";
 constexpr double kMaxSlowdownPercent = 10000;
@@ -49,6 +24,14 @@ std::string setting(const char *name, const char *fallback = "") {
   const char *value = std::getenv(name);
   return value != nullptr && *value != 0 ? value : fallback;
 }
+
+// The names of all faults. It is complete once the library's globals are initialised.
+std::set<std::string> &offered() {
+  static std::set<std::string> names;
+  return names;
+}
+
+const bool kVanish = offer("vanish");
 
 // Finds the mark of `vanish` or leaves it, in one step, so that only one process is ever the first.
 // Returns what went wrong, if anything.
@@ -70,14 +53,9 @@ std::string readMark(Settings &out) {
 std::string readFault(Settings &out) {
   out.name = setting("ZE_FAULT");
   out.kernel = setting("ZE_FAULT_KERNEL");
+  if (out.name.empty() || offered().count(out.name) != 0) return "";
   std::string known;
-  for (const auto &[name, fault] : kNames) {
-    if (out.name == name) {
-      out.fault = fault;
-      return "";
-    }
-    if (fault != Fault::kNone) known += std::string(" ") + name;
-  }
+  for (const std::string &name : offered()) known += " " + name;
   return "unknown fault \"" + out.name + "\"; want one of" + known;
 }
 
@@ -105,13 +83,7 @@ std::string readSettings(Settings &out) {
     std::string problem = reader(out);
     if (!problem.empty()) return problem;
   }
-  return out.fault == Fault::kVanish ? readMark(out) : "";
-}
-
-// Never destroyed: threads may outlive main.
-State &state() {
-  static auto *const only = new State;
-  return *only;
+  return kVanish ? readMark(out) : "";
 }
 
 // Stands in for zeInit when the settings are wrong. A loader may call it more than once.
@@ -121,7 +93,21 @@ ze_result_t refuseInit(ze_init_flags_t /*flags*/) {
   return ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
+const bool kInitFindsNone = offer("init-drivers-finds-none");
+
+ze_result_t initDrivers(uint32_t *count, ze_driver_handle_t *drivers, _ze_init_driver_type_desc_t *desc) {
+  if (!settings().error.empty()) return refuseInit(0);
+  const ze_result_t result = real.initDrivers.pfn(count, drivers, desc);
+  if (kInitFindsNone) *count = 0;
+  return result;
+}
+
 }  // namespace
+
+bool offer(const char *name) noexcept {
+  offered().insert(name);
+  return setting("ZE_FAULT") == name;
+}
 
 const Settings &settings() {
   static const Settings *const only = [] {
@@ -133,8 +119,6 @@ const Settings &settings() {
 }
 
 void say(const std::string &line) { std::fprintf(stderr, "libze_fault: %s\n", line.c_str()); }
-
-Locked::Locked() : state_(state()), lock_(state_.mutex) {}
 
 }  // namespace fault
 
@@ -150,4 +134,9 @@ ze_result_t ddi::prepare(const char *getter, ze_api_version_t version, void *tab
 
 void ddi::install(ze_global_dditable_t &table) {
   if (!fault::settings().error.empty()) table.pfnInit = fault::refuseInit;
+}
+
+void ddi::install(newer::zeInitDrivers &table) {
+  HOOK(fault::real.initDrivers, pfn, fault::initDrivers);
+  if (!fault::settings().error.empty()) table.pfn = fault::initDrivers;
 }

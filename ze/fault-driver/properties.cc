@@ -1,14 +1,20 @@
-// Faults in what drivers, devices, modules and kernels report or accept.
+// Faults in what drivers and devices report.
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
-#include "fault.h"
+#include "clocks.h"
+#include "residency.h"
+#include "state.h"
 
 namespace fault {
 namespace {
 
-constexpr uint32_t kPhantomSpillBytes = 4096;
+const bool kFailQuery = offer("fail-query");
+const bool kWrongTimer = offer("wrong-timer");
+const bool kWrongGroupLimit = offer("wrong-group-limit");
+const bool kWrongRoot = offer("wrong-root-device");
+const bool kFreshDefaultContexts = offer("fresh-default-contexts");
+
 constexpr uint64_t kWrongTimerFactor = 10;
 
 // A driver that answers the DDI-handles extension here would be called directly, past every hook.
@@ -58,26 +64,40 @@ ze_result_t getDevices(ze_driver_handle_t driver, uint32_t *count, ze_device_han
 
 ze_result_t getMemoryProperties(ze_device_handle_t device, uint32_t *count,
                                 ze_device_memory_properties_t *properties) {
-  if (injecting(Fault::kFailQuery) && device == firstDevice()) return ZE_RESULT_ERROR_UNKNOWN;
+  if (kFailQuery && device == firstDevice()) return ZE_RESULT_ERROR_UNKNOWN;
   return real.device.pfnGetMemoryProperties(device, count, properties);
 }
 
 ze_result_t getDeviceProperties(ze_device_handle_t device, ze_device_properties_t *properties) {
   const ze_result_t result = real.device.pfnGetProperties(device, properties);
-  if (result == ZE_RESULT_SUCCESS && injecting(Fault::kWrongTimer))
-    properties->timerResolution *= kWrongTimerFactor;
+  if (result == ZE_RESULT_SUCCESS && kWrongTimer) properties->timerResolution *= kWrongTimerFactor;
   return result;
 }
 
 ze_result_t getComputeProperties(ze_device_handle_t device, ze_device_compute_properties_t *properties) {
   const ze_result_t result = real.device.pfnGetComputeProperties(device, properties);
-  if (result == ZE_RESULT_SUCCESS && injecting(Fault::kWrongGroupLimit)) {
+  if (result == ZE_RESULT_SUCCESS && kWrongGroupLimit) {
     properties->maxTotalGroupSize *= 2;
     properties->maxGroupSizeX *= 2;
     properties->maxGroupSizeY *= 2;
     properties->maxGroupSizeZ *= 2;
   }
   return result;
+}
+
+ze_result_t getRootDevice(ze_device_handle_t device, ze_device_handle_t *root) {
+  const ze_result_t result = real.rootDevice.pfn(device, root);
+  if (result == ZE_RESULT_SUCCESS && kWrongRoot) *root = device;
+  return result;
+}
+
+ze_context_handle_t getDefaultContext(ze_driver_handle_t driver) {
+  if (!kFreshDefaultContexts) return real.defaultContext.pfn(driver);
+  ze_context_desc_t desc{};
+  desc.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC;
+  ze_context_handle_t context = nullptr;
+  real.context.pfnCreate(driver, &desc, &context);
+  return context;
 }
 
 ze_result_t getDeviceStatus(ze_device_handle_t device) {
@@ -88,68 +108,34 @@ ze_result_t getContextStatus(ze_context_handle_t context) {
   return Locked()->deviceLost ? ZE_RESULT_ERROR_DEVICE_LOST : real.context.pfnGetStatus(context);
 }
 
-ze_result_t createModule(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc,
-                         ze_module_handle_t *module, ze_module_build_log_handle_t *log) {
-  ze_module_desc_t altered = *desc;
-  if (injecting(Fault::kIgnoreSpecConstants)) altered.pConstants = nullptr;
-  return real.module.pfnCreate(context, device, &altered, module, log);
-}
-
-ze_result_t createKernel(ze_module_handle_t module, const ze_kernel_desc_t *desc,
-                         ze_kernel_handle_t *kernel) {
-  const ze_result_t result = real.kernel.pfnCreate(module, desc, kernel);
-  if (result == ZE_RESULT_SUCCESS) Locked()->kernels[*kernel] = {desc->pKernelName, {}};
-  return result;
-}
-
-ze_result_t setArgument(ze_kernel_handle_t kernel, uint32_t index, size_t size, const void *value) {
-  if (injecting(Fault::kOverrun)) {
-    char *pointer = nullptr;
-    if (value != nullptr && size == sizeof pointer) std::memcpy(&pointer, value, size);
-    Locked()->kernels[kernel].possiblePointers[index] = pointer;
-  }
-  return real.kernel.pfnSetArgumentValue(kernel, index, size, value);
-}
-
-ze_result_t getKernelProperties(ze_kernel_handle_t kernel, ze_kernel_properties_t *properties) {
-  const ze_result_t result = real.kernel.pfnGetProperties(kernel, properties);
-  if (result != ZE_RESULT_SUCCESS) return result;
-  if (injecting(Fault::kWrongSubgroupSize)) {
-    properties->requiredSubgroupSize *= 2;
-    properties->maxSubgroupSize *= 2;
-  }
-  if (injecting(Fault::kPhantomSpill))
-    properties->spillMemSize = std::max(properties->spillMemSize, kPhantomSpillBytes);
-  if (injecting(Fault::kHideSpill)) properties->spillMemSize = 0;
-  return result;
-}
-
 }  // namespace
 }  // namespace fault
 
 using namespace fault;
 
 void ddi::install(ze_driver_dditable_t &table) {
-  real.driver.pfnGet = table.pfnGet;
+  KEEP(real.driver, pfnGet);
   HOOK(real.driver, pfnGetProperties, getDriverProperties);
 }
 
 void ddi::install(ze_device_dditable_t &table) {
+  KEEP(real.device, pfnGetCommandQueueGroupProperties);
   HOOK(real.device, pfnGet, getDevices);
+  HOOK(real.device, pfnGetGlobalTimestamps, getGlobalTimestamps);
   HOOK(real.device, pfnGetMemoryProperties, getMemoryProperties);
   HOOK(real.device, pfnGetProperties, getDeviceProperties);
   HOOK(real.device, pfnGetComputeProperties, getComputeProperties);
   HOOK(real.device, pfnGetStatus, getDeviceStatus);
 }
 
-void ddi::install(ze_context_dditable_t &table) { HOOK(real.context, pfnGetStatus, getContextStatus); }
+void ddi::install(ze_context_dditable_t &table) {
+  KEEP(real.context, pfnCreate);
+  HOOK(real.context, pfnGetStatus, getContextStatus);
+  hookResidency(table);
+}
 
-void ddi::install(ze_module_dditable_t &table) { HOOK(real.module, pfnCreate, createModule); }
+void ddi::install(newer::zeDeviceGetRootDevice &table) { HOOK(real.rootDevice, pfn, getRootDevice); }
 
-void ddi::install(ze_module_build_log_dditable_t & /*table*/) {}
-
-void ddi::install(ze_kernel_dditable_t &table) {
-  HOOK(real.kernel, pfnCreate, createKernel);
-  HOOK(real.kernel, pfnSetArgumentValue, setArgument);
-  HOOK(real.kernel, pfnGetProperties, getKernelProperties);
+void ddi::install(newer::zeDriverGetDefaultContext &table) {
+  HOOK(real.defaultContext, pfn, getDefaultContext);
 }

@@ -1,19 +1,49 @@
-// Faults in how work is seen to complete: queues, fences and events.
+// Faults in submissions, and in how the host sees work complete: queues, lists, fences and events.
 #include <algorithm>
 
-#include "slow.h"
+#include "clocks.h"
+#include "flip_bit.h"
+#include "interlude.h"
 
 namespace fault {
 namespace {
 
-constexpr char kFlippedBit = 0x40;
+constexpr size_t kFewLists = 8;
 
-// Removes the submitted flips that `drop` picks.
-template <class Predicate>
-void dropFlips(const Locked &state, Predicate drop) {
-  auto &flips = state->submittedFlips;
-  flips.erase(std::remove_if(flips.begin(), flips.end(), drop), flips.end());
-}
+// The lists that one call submits.
+using Submission = std::vector<ze_command_list_handle_t>;
+
+void keepFirst(Submission &lists, size_t count) { lists.resize(std::min(lists.size(), count)); }
+
+const Faults<Submission> kSubmissionFaults = {
+    {"first-list-only", [](Submission &lists) { keepFirst(lists, 1); }},
+    {"first-8-lists-only", [](Submission &lists) { keepFirst(lists, kFewLists); }},
+};
+
+// Wait is the host's wait for an object, or its poll of one.
+struct Wait {
+  enum class On { kQueue, kList, kFence, kEvent };
+
+  On on;
+  const void *object;
+  bool returnsAtOnce = false;  // With success.
+
+  [[nodiscard]] bool isPromised() const { return Locked()->promised.count(object) != 0; }
+};
+
+const Faults<Wait> kWaitFaults = {
+    {"signal-early", [](Wait &wait) { wait.returnsAtOnce = wait.isPromised(); }},
+    {"event-signals-early",
+     [](Wait &wait) { wait.returnsAtOnce = wait.on == Wait::On::kEvent && wait.isPromised(); }},
+    {"queue-wait-early", [](Wait &wait) { wait.returnsAtOnce = wait.on == Wait::On::kQueue; }},
+    {"list-wait-early", [](Wait &wait) { wait.returnsAtOnce = wait.on == Wait::On::kList; }},
+    {"reused-event-stays-signalled",
+     [](Wait &wait) {
+       wait.returnsAtOnce = wait.on == Wait::On::kEvent && Locked()->reused.count(wait.object) != 0;
+     }},
+};
+
+const bool kHostIgnoresResets = offer("host-ignores-event-reset");
 
 ze_result_t createQueue(ze_context_handle_t context, ze_device_handle_t device,
                         const ze_command_queue_desc_t *desc, ze_command_queue_handle_t *queue) {
@@ -23,109 +53,77 @@ ze_result_t createQueue(ze_context_handle_t context, ze_device_handle_t device,
   return result;
 }
 
-ze_result_t execute(ze_command_queue_handle_t queue, uint32_t count, ze_command_list_handle_t *lists,
+ze_result_t execute(ze_command_queue_handle_t queue, uint32_t count, ze_command_list_handle_t *handles,
                     ze_fence_handle_t fence) {
+  Submission lists(handles, handles + count);
+  kSubmissionFaults.strike(lists);
   bool synchronous = false;
   {
     const Locked state;
     if (state->deviceLost) return ZE_RESULT_ERROR_DEVICE_LOST;
     synchronous = state->isSynchronous[queue];
-    state->promised.insert(fence);
-    for (uint32_t i = 0; i < count; i++) {
-      const List &list = state->lists[lists[i]];
-      state->promised.insert(list.signals.begin(), list.signals.end());
+    for (ze_command_list_handle_t handle : lists) {
+      const List &list = state->lists[handle];
+      // The fence of a staging copy is left sound, or a test could not even set up its data.
+      if (list.commands > list.stagingCopies) state->promise(fence);
+      for (const void *signal : list.signals) state->promise(signal);
       for (Flip flip : list.flips) {
         flip.witnesses.insert({queue, fence});
         state->submittedFlips.push_back(flip);
       }
-      if (list.slowdown) list.slowdown->expectExecution();
+      if (list.interludes) list.interludes->expectExecution();
     }
   }
-  const ze_result_t result = real.queue.pfnExecuteCommandLists(queue, count, lists, fence);
+  const ze_result_t result = real.queue.pfnExecuteCommandLists(queue, lists.size(), lists.data(), fence);
   if (result == ZE_RESULT_SUCCESS && synchronous) flipCompleted(queue);
   return result;
 }
 
 // Wraps a wait or a poll. One that succeeds is where `flip-bit` strikes.
 template <class Handle, class... Timeout>
-ze_result_t await(ze_result_t (*wait)(Handle, Timeout...), Handle witness, Timeout... timeout) {
+ze_result_t await(Wait::On on, ze_result_t (*call)(Handle, Timeout...), Handle object, Timeout... timeout) {
   if (Locked()->deviceLost) return ZE_RESULT_ERROR_DEVICE_LOST;
-  if (injecting(Fault::kSignalEarly) && Locked()->promised.count(witness) != 0) return ZE_RESULT_SUCCESS;
-  const ze_result_t result = wait(witness, timeout...);
-  if (result == ZE_RESULT_SUCCESS) flipCompleted(witness);
+  Wait wait{on, object};
+  kWaitFaults.strike(wait);
+  if (wait.returnsAtOnce) return ZE_RESULT_SUCCESS;
+  const ze_result_t result = call(object, timeout...);
+  if (result == ZE_RESULT_SUCCESS) flipCompleted(object);
   return result;
 }
 
-// Wraps the reset or the destruction of an event or a fence, after which nothing known of it holds.
+// Wraps the reset or the destruction of an event or a fence.
 template <class Handle>
 ze_result_t forget(ze_result_t (*call)(Handle), Handle handle) {
-  Locked()->promised.erase(handle);
-  Locked()->slowedStarts.erase(handle);
+  Locked()->forget(handle);
   return call(handle);
 }
 
 ze_result_t awaitQueue(ze_command_queue_handle_t queue, uint64_t timeoutNs) {
-  return await(real.queue.pfnSynchronize, queue, timeoutNs);
+  return await(Wait::On::kQueue, real.queue.pfnSynchronize, queue, timeoutNs);
+}
+ze_result_t awaitList(ze_command_list_handle_t list, uint64_t timeoutNs) {
+  return await(Wait::On::kList, real.listWait.pfn, list, timeoutNs);
 }
 ze_result_t awaitFence(ze_fence_handle_t fence, uint64_t timeoutNs) {
-  return await(real.fence.pfnHostSynchronize, fence, timeoutNs);
+  return await(Wait::On::kFence, real.fence.pfnHostSynchronize, fence, timeoutNs);
 }
-ze_result_t queryFence(ze_fence_handle_t fence) { return await(real.fence.pfnQueryStatus, fence); }
+ze_result_t queryFence(ze_fence_handle_t fence) {
+  return await(Wait::On::kFence, real.fence.pfnQueryStatus, fence);
+}
 ze_result_t resetFence(ze_fence_handle_t fence) { return forget(real.fence.pfnReset, fence); }
 ze_result_t destroyFence(ze_fence_handle_t fence) { return forget(real.fence.pfnDestroy, fence); }
 ze_result_t awaitEvent(ze_event_handle_t event, uint64_t timeoutNs) {
-  return await(real.event.pfnHostSynchronize, event, timeoutNs);
+  return await(Wait::On::kEvent, real.event.pfnHostSynchronize, event, timeoutNs);
 }
-ze_result_t queryEvent(ze_event_handle_t event) { return await(real.event.pfnQueryStatus, event); }
-ze_result_t resetEvent(ze_event_handle_t event) { return forget(real.event.pfnHostReset, event); }
+ze_result_t queryEvent(ze_event_handle_t event) {
+  return await(Wait::On::kEvent, real.event.pfnQueryStatus, event);
+}
+ze_result_t resetEvent(ze_event_handle_t event) {
+  return kHostIgnoresResets ? ZE_RESULT_SUCCESS : forget(real.event.pfnHostReset, event);
+}
 ze_result_t destroyEvent(ze_event_handle_t event) { return forget(real.event.pfnDestroy, event); }
 
-// A slowed launch's event really fires after the delay, so only its start needs putting back.
-ze_result_t queryTimestamp(ze_event_handle_t event, ze_kernel_timestamp_result_t *times) {
-  const ze_result_t result = real.event.pfnQueryKernelTimestamp(event, times);
-  const Locked state;
-  const auto start = state->slowedStarts.find(event);
-  if (result == ZE_RESULT_SUCCESS && start != state->slowedStarts.end()) {
-    times->global.kernelStart = start->second;
-    times->context = times->global;
-  }
-  return result;
-}
-
-// A flip must not strike memory that has been freed.
-void forgetFlipsIn(ze_context_handle_t context, void *allocation) {
-  size_t size = 0;
-  if (real.memory.pfnGetAddressRange(context, allocation, nullptr, &size) != ZE_RESULT_SUCCESS) return;
-  dropFlips(Locked(), [&](const Flip &flip) {
-    // For a byte before the allocation, this wraps to a large number.
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(flip.byte) - reinterpret_cast<uintptr_t>(allocation);
-    return offset < size;
-  });
-}
-
-ze_result_t freeMemory(ze_context_handle_t context, void *pointer) {
-  if (injecting(Fault::kFlipBit)) forgetFlipsIn(context, pointer);
-  return real.memory.pfnFree(context, pointer);
-}
-
 }  // namespace
-
-void flipCompleted(const void *witness) {
-  const Locked state;
-  const auto isComplete = [&](const Flip &flip) { return flip.witnesses.count(witness) != 0; };
-  // A set, or two copies to one place would undo each other.
-  std::set<char *> bytes;
-  for (const Flip &flip : state->submittedFlips) {
-    if (isComplete(flip)) bytes.insert(flip.byte);
-  }
-  dropFlips(state, isComplete);
-  for (char *byte : bytes) *byte ^= kFlippedBit;
-}
-
-void forgetFlips(ze_command_list_handle_t list) {
-  dropFlips(Locked(), [&](const Flip &flip) { return flip.list == list; });
-}
-
 }  // namespace fault
 
 using namespace fault;
@@ -136,6 +134,8 @@ void ddi::install(ze_command_queue_dditable_t &table) {
   HOOK(real.queue, pfnSynchronize, awaitQueue);
 }
 
+void ddi::install(newer::zeCommandListHostSynchronize &table) { HOOK(real.listWait, pfn, awaitList); }
+
 void ddi::install(ze_fence_dditable_t &table) {
   HOOK(real.fence, pfnHostSynchronize, awaitFence);
   HOOK(real.fence, pfnQueryStatus, queryFence);
@@ -144,22 +144,16 @@ void ddi::install(ze_fence_dditable_t &table) {
 }
 
 void ddi::install(ze_event_pool_dditable_t &table) {
-  real.pool.pfnCreate = table.pfnCreate;
-  real.pool.pfnDestroy = table.pfnDestroy;
+  KEEP(real.pool, pfnCreate);
+  KEEP(real.pool, pfnDestroy);
 }
 
 void ddi::install(ze_event_dditable_t &table) {
-  real.event.pfnCreate = table.pfnCreate;
-  real.event.pfnHostSignal = table.pfnHostSignal;
+  KEEP(real.event, pfnCreate);
+  KEEP(real.event, pfnHostSignal);
   HOOK(real.event, pfnHostSynchronize, awaitEvent);
   HOOK(real.event, pfnQueryStatus, queryEvent);
   HOOK(real.event, pfnHostReset, resetEvent);
   HOOK(real.event, pfnDestroy, destroyEvent);
-  HOOK(real.event, pfnQueryKernelTimestamp, queryTimestamp);
-}
-
-void ddi::install(ze_mem_dditable_t &table) {
-  real.memory.pfnGetAllocProperties = table.pfnGetAllocProperties;
-  real.memory.pfnGetAddressRange = table.pfnGetAddressRange;
-  HOOK(real.memory, pfnFree, freeMemory);
+  HOOK(real.event, pfnQueryKernelTimestamp, queryKernelTimestamp);
 }

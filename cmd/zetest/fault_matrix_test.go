@@ -1,0 +1,129 @@
+package main
+
+import (
+	"zetest/cmd/zetest/internal/pattern"
+	"zetest/cmd/zetest/internal/report"
+)
+
+// The tables of the fault matrix. faults_test.go runs them, and docs/faults.md says what each fault does.
+
+// flips say whose output each check compares. The first row that matches counts, so a new check must
+// notice a wrong bit from its kernel unless it is listed here or in writeNothing.
+var flips = []struct {
+	fault  string
+	checks pattern.List
+}{
+	{"flip-fill-output", pattern.List{"memory/fill*"}},
+	{"flip-copy-output", pattern.List{"memory/copy", "memory/region*", "multi/peer-copy", "engine/*/copy-engine"}},
+	{"flip-image-output", pattern.List{"image/copy", "image/largest"}},
+	// These compare one of their kernel's many columns, which a flip seldom hits.
+	{"drop-launch", pattern.List{"math/*-zero-sign"}},
+	{"flip-kernel-output", pattern.List{"*"}},
+}
+
+// writeNothing are the checks that judge only the driver's answers.
+var writeNothing = pattern.List{
+	"sync/timestamp/global", "subgroup/spill-reported", "subgroup/no-spill", "kernel/link/missing-symbol",
+}
+
+// faultTable gives, for each fault, checks of which every one must catch it.
+type faultTable map[string]pattern.List
+
+// catch tells whether a result counts as catching a fault.
+type catch func(report.Result) bool
+
+var faultMatrix = []struct {
+	catchers faultTable
+	over     testBed
+	caught   catch
+}{
+	{workFaults, overCPU, byItsOwnComparison},
+	{orderingFaults, overCPU, byItsOwnComparison},
+	{clockFaults, overCPU, byItsOwnComparison},
+	{answerFaults, overCPU, byItsOwnComparison},
+	{compilerFaults, overDry, byItsOwnComparison},
+	{harnessFaults, overCPU, noticed},
+}
+
+var workFaults = faultTable{
+	"drop-launch":            {"usm/round-trip"},
+	"drop-last-group":        {"kernel/index-*"},
+	"ignore-fill-offset":     {"memory/fill"},
+	"truncate-copy":          {"memory/copy/host-to-host"},
+	"launch-ignores-count-y": {"kernel/index-2d", "kernel/index-3d"},
+	"ignore-spec-constants":  {"kernel/specialization-constants"},
+}
+
+// Each check in claimOrder must be in orderingFaults or in claimNoOrder.
+var (
+	claimOrder   = pattern.List{"sync"}
+	claimNoOrder = pattern.List{"sync/timestamp", "sync/list/reset", "sync/list/captured-arguments", "sync/threads"}
+)
+
+var orderingFaults = faultTable{
+	"drop-barriers": {
+		"sync/barrier", "sync/chain", "sync/fence", "sync/queue-wait", "sync/list/reuse",
+		"sync/immediate/asynchronous", "sync/event/host-to-device", "sync/event/device-to-host",
+		"sync/event/across-queues", "engine/every-queue/compute-engine",
+	},
+	"drop-waits": {
+		"sync/event/in-list", "sync/event/host-to-device", "sync/event/across-*", "sync/event/reset",
+		"sync/immediate/asynchronous",
+	},
+	"signal-early":               {"sync/fence", "sync/event/device-to-host", "sync/immediate/asynchronous"},
+	"event-signals-early":        {"sync/event/device-to-host", "sync/immediate/asynchronous"},
+	"queue-wait-early":           {"sync/queue-wait"},
+	"ignore-synchronous":         {"sync/immediate/synchronous"},
+	"host-ignores-event-reset":   {"sync/event/reset"},
+	"list-ignores-event-reset":   {"sync/event/reset"},
+	"immediate-drops-waits":      {"sync/immediate/asynchronous"},
+	"copy-engine-drops-waits":    {"sync/event/across-engines"},
+	"first-list-only":            {"sync/list/several"},
+	"list-stops-at-256-commands": {"sync/chain"},
+}
+
+var clockFaults = faultTable{
+	"wrong-timer":                 {"sync/timestamp"},
+	"global-clock-fast":           {"sync/timestamp/global"},
+	"global-clock-slow":           {"sync/timestamp/global"},
+	"global-clock-stopped":        {"sync/timestamp/global"},
+	"kernel-clock-fast":           {"sync/timestamp/rate"},
+	"kernel-clock-slow":           {"sync/timestamp/rate"},
+	"kernel-clock-stopped":        {"sync/timestamp/rate", "sync/timestamp/kernel"},
+	"timestamps-repeat":           {"sync/timestamp/rate", "sync/timestamp/kernel"},
+	"timestamps-equal":            {"sync/timestamp/kernel"},
+	"timestamps-one-tick":         {"sync/timestamp/kernel"},
+	"timestamps-short":            {"sync/timestamp/kernel"},
+	"timestamps-reversed":         {"sync/timestamp/kernel"},
+	"timestamps-overlap":          {"sync/timestamp/kernel"},
+	"context-timestamps-equal":    {"sync/timestamp/kernel"},
+	"context-timestamps-reversed": {"sync/timestamp/kernel"},
+}
+
+// answerFaults are false answers to queries.
+var answerFaults = faultTable{
+	"link-does-nothing":   {"kernel/link/missing-symbol"},
+	"hide-imports":        {"kernel/link/dynamic"},
+	"wrong-variable-size": {"kernel/global-variables"},
+}
+
+// compilerFaults are false answers about what only Intel's compiler reports.
+var compilerFaults = faultTable{
+	"phantom-spill":       {"subgroup/no-spill"},
+	"hide-spill":          {"subgroup/spill-reported"},
+	"wrong-subgroup-size": {"subgroup/required-size"},
+}
+
+// harnessFaults are found by the harness or the runner, for whichever check meets them.
+var harnessFaults = faultTable{
+	"wrong-group-limit": {"kernel/largest-group"},
+	"flip-bit":          {"call/kernel"},
+	"overrun":           {"call/kernel"},
+	"drop-read-back":    {"call/kernel"},
+	"error":             {"call/kernel"},
+	"lose-device":       {"call/kernel"},
+	"hang":              {"call/kernel"},
+	"abort":             {"call/kernel"},
+	"segfault":          {"call/kernel"},
+	"flood":             {"call/kernel"},
+}
