@@ -74,11 +74,13 @@ func TestDryBenchmarksGiveNoExecutionFigures(t *testing.T) {
 func TestEveryBenchmarkVerifiesItsWork(t *testing.T) {
 	slow(t)
 	for name, patterns := range map[string][]string{
-		"drop-launch":     {"latency/launch*", "latency/append", "build"},
-		"drop-last-group": {"compute", "memory", "subgroup"},
-		"truncate-copy":   {"transfer", "latency/allocate"},
-		"drop-waits":      {"latency/event"},
-		"wrong-timer":     {"compute/fp32", "--time", "600ms"},
+		"drop-launch":       {"latency/launch*", "latency/append", "build"},
+		"drop-last-group":   {"compute", "memory", "subgroup"},
+		"truncate-copy":     {"transfer", "latency/allocate"},
+		"drop-waits":        {"latency/event"},
+		"wrong-timer":       {"compute/fp32", "--time", "600ms"},
+		"kernel-clock-fast": {"compute/fp32", "--time", "600ms"},
+		"kernel-clock-slow": {"compute/fp32", "--time", "600ms"},
 	} {
 		args := append([]string{"--target", "cpu", "--driver", faultDriver}, patterns...)
 		for _, r := range benchJSON(t, injecting(name, openCLDriver), args...).Results {

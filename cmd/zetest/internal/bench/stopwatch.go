@@ -13,6 +13,8 @@ type stopwatch struct {
 	queue *check.Queue
 	event *ze.Event
 	clocks
+	// anchor is the launch from which the timer's rate is judged.
+	anchor     check.Reading
 	repeatLast func() // launches again what was launched last
 }
 
@@ -29,7 +31,10 @@ func (s *stopwatch) launch(kernel string, grid check.Grid, args ...ze.Arg) time.
 	s.repeatLast = func() { s.launch(kernel, grid, args...) }
 	l := s.queue.List()
 	l.Signal(s.event).Launch(kernel, grid, args...)
-	host := timed(func() { s.queue.Run(l) })
+	before := time.Now()
+	s.queue.Run(l)
+	after := time.Now()
+	host := after.Sub(before)
 	check.Try(l.Raw.Close())
 	if s.b.rehearses() {
 		check.Try(s.event.Reset())
@@ -44,7 +49,25 @@ func (s *stopwatch) launch(kernel string, grid check.Grid, args ...ze.Arg) time.
 			device, host)
 	}
 	s.record(device, host)
+	s.verifyRate(check.Reading{Start: stamp.Start, End: stamp.End, Before: before, After: after})
 	return device
+}
+
+// verifyRate holds the timer against the host's clock over many launches. In any one of them
+// the cost of a submission can hide a timer that runs fast, and looks like one that runs slow.
+func (s *stopwatch) verifyRate(launch check.Reading) {
+	const window = time.Second // far less than the timer takes to wrap
+	if launch.After.Sub(s.anchor.Before) > window {
+		s.anchor = launch
+		return
+	}
+	if err := check.VerifyRate(s.anchor, launch, s.b.Device.Timer.Kernel); err != nil {
+		s.b.Fatalf("the device's timestamps cannot be right: %v", err)
+	}
+	// A first launch may wait for a compiler, which would leave the bounds wide.
+	if launch.Width() < s.anchor.Width()/2 {
+		s.anchor = launch
+	}
 }
 
 // verify fails a figure from a timer that runs slow, which would flatter the device.
