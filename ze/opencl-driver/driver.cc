@@ -58,6 +58,7 @@ void getExtensions(ze_driver_handle_t driver, uint32_t *count, ze_driver_extensi
   const Runtime &runtime = *from<Driver>(driver).runtime;
   std::vector<const char *> extensions = {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
                                           ZE_MEMORY_FREE_POLICIES_EXT_NAME,
+                                          ZE_MODULE_PROGRAM_EXP_NAME,
                                           "ZE_experimental_event_pool_counter_based",
                                           GOZE_INTEL_COUNTER_EVENTS_NAME,
                                           GOZE_INTEL_COPY_OFFLOAD_NAME,

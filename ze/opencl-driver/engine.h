@@ -23,7 +23,7 @@ struct Command {
   bool awaitsItsList = false;                            // A command of an in-order list.
   ze_kernel_indirect_access_flags_t indirectAccess = 0;  // What a launch declared.
   Allocations memory;                                    // What it names directly.
-  std::vector<std::shared_ptr<Resource>> objects;        // Images and samplers.
+  std::vector<std::shared_ptr<Resource>> objects;        // Images, samplers and linked modules.
   std::shared_ptr<Resource> kernel;
   std::shared_ptr<Resource> recording;  // Stands for the regular list that holds the command.
 

@@ -35,6 +35,14 @@ Allocation::Allocation(Runtime &runtime, ze_memory_type_t type, ze_device_handle
   protect(PROT_NONE);
 }
 
+Allocation::Allocation(Block block, ze_device_handle_t device, size_t size)
+    : type(ZE_MEMORY_TYPE_DEVICE),
+      device(device),
+      id(newAllocationId()),
+      base(block.base),
+      size(size),
+      block_(std::move(block)) {}
+
 Allocation::~Allocation() { protect(PROT_READ | PROT_WRITE); }
 
 void Allocation::protect(int access) const {
@@ -57,7 +65,7 @@ void Allocation::close() {
 void Allocation::fill(Batch &batch, char *to, std::string_view pattern, size_t length) const {
   Transport &transport = *batch.runtime.transport;
   const bool aligned = reinterpret_cast<uintptr_t>(to) % pattern.size() == 0 && length % pattern.size() == 0;
-  if (aligned && transport.fill(batch, block_, to, pattern, length)) return;
+  if (aligned && !isVariable() && transport.fill(batch, block_, to, pattern, length)) return;
   // Write the pattern once, then keep doubling what is there.
   const bool onDevice = type == ZE_MEMORY_TYPE_DEVICE;
   transport.copy(batch, to, pattern.data(), std::min(pattern.size(), length), onDevice);

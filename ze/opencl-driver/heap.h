@@ -12,7 +12,11 @@ class Allocation : public Resource {
  public:
   Allocation(Runtime &runtime, ze_memory_type_t type, ze_device_handle_t device, size_t size,
              size_t alignment);
+  // The variable of a module.
+  Allocation(Block block, ze_device_handle_t device, size_t size);
   ~Allocation();
+
+  [[nodiscard]] bool isVariable() const { return block_.isVariable; }
 
   // In strict mode, a CPU's device memory is mapped only while some command has it open.
   void open();

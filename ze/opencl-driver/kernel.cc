@@ -9,6 +9,7 @@ constexpr size_t kSuggestedGroupSize = 256;
 
 void create(ze_module_handle_t handle, const ze_kernel_desc_t *desc, ze_kernel_handle_t *out) {
   const auto module = share<Module>(handle);
+  require(module->isLinked, ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED);
   const std::string_view name = &deref(deref(desc).pKernelName);
   const auto &kernels = module->description.kernels;
   const auto hasName = [&](const KernelSignature &signature) { return signature.name == name; };
@@ -92,11 +93,11 @@ T Kernel::info(cl_kernel_work_group_info name) const {
 }
 
 Kernel::Kernel(std::shared_ptr<Module> owner, const KernelSignature &signature)
-    : module(std::move(owner)), signature(signature), runtime_(module->runtime) {
-  runtime_.adoptThread();
-  cl_int status = CL_SUCCESS;
-  kernel_.reset(cl(runtime_.device).clCreateKernel(module->program.get(), signature.name.c_str(), &status));
-  check(status, "clCreateKernel");
+    : module(std::move(owner)),
+      signature(signature),
+      runtime_(module->runtime),
+      libraries_(module->libraries),
+      kernel_(module->newKernel(signature.name)) {
   requiredGroupSize_ = info<Extent>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   maxExtent_ = runtime_.info<Extent>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   maxGroupSize_ = std::min<size_t>(info<size_t>(CL_KERNEL_WORK_GROUP_SIZE), runtime_.maxGroupSize);
@@ -230,6 +231,11 @@ Allocations Kernel::checkLaunch() const {
 
 std::vector<std::shared_ptr<Resource>> Kernel::objects(const Device &device) const {
   std::vector<std::shared_ptr<Resource>> used;
+  for (const auto &library : libraries_) {
+    strictlyRequire(!library->destroyed, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                    "kernel launched after a module that it is linked with was destroyed");
+    used.push_back(library);
+  }
   for (const Argument &argument : state.arguments) {
     if (!argument.object) continue;
     if (argument.object->destroyed) {

@@ -55,7 +55,8 @@ ze_result_t freeWith(ze_context_handle_t context, ze_driver_memory_free_policy_e
                      void *pointer) {
   Driver &driver = from<Context>(context).driver;
   const auto allocation = driver.heap.find(pointer);
-  require(allocation && allocation->base == pointer, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  require(allocation && allocation->base == pointer && !allocation->isVariable(),
+          ZE_RESULT_ERROR_INVALID_ARGUMENT);
   if (policy == 0) {
     allocation->requireIdle("memory freed while in flight");
   } else {

@@ -17,6 +17,7 @@ struct BuildLog {
 };
 
 // A native binary is this header, the SPIR-V (for the kernels' signatures), then the runtime's binary.
+// A module that has imports, or nothing to run, has no binary.
 struct NativeHeader {
   uint64_t checksum;
   uint64_t spirvBytes;
@@ -43,6 +44,8 @@ std::string translateFlags(std::string flags, std::string &log) {
       {"-ze-opt-large-register-file", ""},
       {"-ze-opt-has-buffer-offset-arg", ""},
       {"-ze-fp32-correctly-rounded-divide-sqrt", "-cl-fp32-correctly-rounded-divide-sqrt"},
+      {"-library-compilation", ""},
+      {"-ze-take-global-address", ""},
       {"-g", "-g"}};
   std::replace(flags.begin(), flags.end(), ',', ' ');
   std::istringstream words(flags);
@@ -59,13 +62,6 @@ std::string translateFlags(std::string flags, std::string &log) {
   return options;
 }
 
-// Keeps an aligned copy of the SPIR-V, and its description.
-void readSpirv(Module &module, std::string_view bytes) {
-  const Code code = validSpirv(bytes);
-  module.spirv = code.bytes();
-  module.description = describeSpirv(code);
-}
-
 // A runtime's own complaint about these, if it makes one, does not name the cause.
 void requireSupport(const Runtime &runtime, const ModuleDescription &needs) {
   if (needs.version > runtime.spirvVersion)
@@ -75,109 +71,195 @@ void requireSupport(const Runtime &runtime, const ModuleDescription &needs) {
   }
 }
 
-void specialize(Module &module, const ze_module_constants_t &constants) {
-  Code code = Code::parse(module.spirv);
+void specialize(Code &code, const ze_module_constants_t &constants) {
+  const auto declared = describeSpirv(code).constants;
   for (uint32_t i = 0; i < constants.numConstants; i++) {
     const uint32_t number = constants.pConstantIds[i];
-    const auto ids = module.description.constants.find(number);
-    if (ids == module.description.constants.end()) {
+    const auto ids = declared.find(number);
+    if (ids == declared.end())
       failBuild("the module has no specialization constant " + std::to_string(number));
-    }
     for (const uint32_t id : ids->second) specialize(code, id, constants.pConstantValues[i]);
   }
-  module.spirv = code.bytes();
 }
 
-void loadSpirv(Module &module, std::string_view input, const ze_module_constants_t *constants) {
-  readSpirv(module, input);
+std::string_view inputOf(const uint8_t *bytes, size_t size) {
+  require(size != 0, ZE_RESULT_ERROR_INVALID_SIZE);
+  return {reinterpret_cast<const char *>(&deref(bytes)), size};
+}
+
+// Reads one SPIR-V input, and adds its flags to the module's options.
+Code readPart(Module &module, std::string_view input, const char *flags,
+              const ze_module_constants_t *constants, std::string &log) {
+  Code code = validSpirv(input);
+  if (constants != nullptr) specialize(code, *constants);
+  if (flags != nullptr) module.options += translateFlags(flags, log);
+  return code;
+}
+
+// The driver's own edits are validated too, since they can join parts that disagree.
+void requireValid(const Code &code) {
+  const std::string complaint = code.complaint();
+  if (!complaint.empty()) failBuild("the linked module is invalid: " + complaint);
+}
+
+Code readProgram(Module &module, const ze_module_program_exp_desc_t &program, std::string &log) {
+  require(program.count != 0, ZE_RESULT_ERROR_INVALID_SIZE);
+  require(program.pInputModules != nullptr && program.inputSizes != nullptr,
+          ZE_RESULT_ERROR_INVALID_NULL_POINTER);
+  std::vector<Code> parts;
+  for (uint32_t i = 0; i < program.count; i++) {
+    const std::string_view input = inputOf(program.pInputModules[i], program.inputSizes[i]);
+    const char *flags = program.pBuildFlags != nullptr ? program.pBuildFlags[i] : nullptr;
+    const auto *constants = program.pConstants != nullptr ? program.pConstants[i] : nullptr;
+    parts.push_back(readPart(module, input, flags, constants, log));
+  }
+  Code whole = link(parts, Redefinition::kFails);
+  requireValid(whole);
+  return whole;
+}
+
+void describe(Module &module, const Code &code) {
+  module.spirv = code.bytes();
+  module.description = describeSpirv(code);
   requireSupport(module.runtime, module.description);
-  if (constants != nullptr) specialize(module, *constants);
+}
+
+void buildProgram(Module &module, Owned<cl_program> created, std::string &log) {
+  cl_program program = created.get();
+  cl_device_id device = module.runtime.device;
+  const cl_int status =
+      cl(program).clBuildProgram(program, 1, &device, module.options.c_str(), nullptr, nullptr);
+  log += queryText(cl(program).clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+  if (status != CL_SUCCESS) failBuild("the build failed with OpenCL error " + std::to_string(status));
+  module.program = std::move(created);
+}
+
+void buildSpirv(Module &module, const std::string &spirv, std::string &log) {
   cl_context context = module.runtime.context.get();
   cl_int status = CL_SUCCESS;
-  module.program.reset(
-      cl(context).clCreateProgramWithIL(context, module.spirv.data(), module.spirv.size(), &status));
+  Owned<cl_program> program(cl(context).clCreateProgramWithIL(context, spirv.data(), spirv.size(), &status));
   if (status != CL_SUCCESS)
     failBuild("the runtime refused the module with OpenCL error " + std::to_string(status));
+  buildProgram(module, std::move(program), log);
 }
 
-void loadNative(Module &module, std::string_view input) {
+void loadNative(Module &module, std::string_view input, std::string &log) {
   Runtime &runtime = module.runtime;
   NativeHeader header{};
   input.copy(reinterpret_cast<char *>(&header), sizeof header);
-  const bool hasAllParts = input.size() > sizeof header && header.spirvBytes < input.size() - sizeof header;
+  const bool hasAllParts = input.size() > sizeof header && header.spirvBytes <= input.size() - sizeof header;
   const bool isIntact =
       hasAllParts && header.checksum == checksum(runtime, input.substr(sizeof header.checksum));
   if (!isIntact) {
     throw Error(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, "the native binary is damaged, or for another device");
   }
-  readSpirv(module, input.substr(sizeof header, header.spirvBytes));
+  const Code code = validSpirv(input.substr(sizeof header, header.spirvBytes));
+  describe(module, code);
   input.remove_prefix(sizeof header + header.spirvBytes);
+  if (input.empty()) return compileAlone(module, code, log);
   const auto *binary = reinterpret_cast<const unsigned char *>(input.data());
   const size_t size = input.size();
   cl_int status = CL_SUCCESS;
   cl_context context = runtime.context.get();
-  module.program.reset(
+  Owned<cl_program> program(
       cl(context).clCreateProgramWithBinary(context, 1, &runtime.device, &size, &binary, nullptr, &status));
   if (status != CL_SUCCESS)
     throw Error(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, "the runtime refused its binary");
+  buildProgram(module, std::move(program), log);
+  adoptProgram(module);
 }
 
 void build(Module &module, const ze_module_desc_t &desc, std::string &log) {
-  require(desc.inputSize != 0, ZE_RESULT_ERROR_INVALID_SIZE);
-  const std::string_view input(reinterpret_cast<const char *>(&deref(desc.pInputModule)), desc.inputSize);
-  std::string options;
+  const auto *program = findExtension<const ze_module_program_exp_desc_t>(
+      desc.pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
   if (desc.format == ZE_MODULE_FORMAT_NATIVE) {
-    loadNative(module, input);
-  } else {
-    loadSpirv(module, input, desc.pConstants);
-    options = translateFlags(desc.pBuildFlags != nullptr ? desc.pBuildFlags : "", log);
+    require(program == nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    return loadNative(module, inputOf(desc.pInputModule, desc.inputSize), log);
   }
-  cl_program program = module.program.get();
-  cl_device_id device = module.runtime.device;
-  const cl_int status = cl(program).clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr);
-  log += queryText(cl(program).clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
-  if (status != CL_SUCCESS) failBuild("the build failed with OpenCL error " + std::to_string(status));
+  const Code code = program != nullptr ? readProgram(module, *program, log)
+                                       : readPart(module, inputOf(desc.pInputModule, desc.inputSize),
+                                                  desc.pBuildFlags, desc.pConstants, log);
+  describe(module, code);
+  compileAlone(module, code, log);
+}
+
+// Does work that writes a log. The reason for a failure goes there too, and not to stderr.
+template <class Work>
+ze_result_t withLog(ze_module_build_log_handle_t *out, Work work) {
+  auto log = std::make_unique<BuildLog>();
+  ze_result_t result = ZE_RESULT_SUCCESS;
+  try {
+    work(log->text);
+  } catch (const Error &error) {
+    log->text += error.what();
+    result = error.result;
+  }
+  if (out != nullptr) *out = handleOf(*log.release());
+  return result;
 }
 
 ze_result_t create(ze_context_handle_t /*context*/, ze_device_handle_t device, const ze_module_desc_t *desc,
                    ze_module_handle_t *out, ze_module_build_log_handle_t *logOut) {
   const auto module = std::make_shared<Module>(from<Device>(device));
-  auto log = std::make_unique<BuildLog>();
-  ze_result_t result = ZE_RESULT_SUCCESS;
   deref(out) = nullptr;
-  try {
-    build(*module, deref(desc), log->text);
+  return withLog(logOut, [&](std::string &log) {
+    build(*module, deref(desc), log);
     *out = publish(module);
-  } catch (const Error &error) {
-    log->text += error.what();
-    result = error.result;
-  }
-  if (logOut != nullptr) *logOut = handleOf(*log.release());
-  return result;
+  });
+}
+
+ze_result_t dynamicLink(uint32_t count, ze_module_handle_t *handles, ze_module_build_log_handle_t *logOut) {
+  Modules modules;
+  for (uint32_t i = 0; i < count; i++) modules.push_back(share<Module>((&deref(handles))[i]));
+  const ze_result_t result = withLog(logOut, [&](std::string &log) { linkModules(modules, log); });
+  return result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? ZE_RESULT_ERROR_MODULE_LINK_FAILURE : result;
 }
 
 void destroy(ze_module_handle_t handle) {
-  auto &module = from<Module>(handle);
-  strictlyRequire(module.liveKernels == 0, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
+  const auto module = share<Module>(handle);
+  strictlyRequire(module->liveKernels == 0, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                   "module destroyed before its kernels");
-  module.destroy("module destroyed while in flight");
+  for (const auto &variable : module->variables)
+    variable->requireIdle("module destroyed while a variable is in flight");
+  module->destroy("module destroyed while in flight");
+  for (const auto &variable : module->variables) module->device.driver.heap.remove(variable);
+  module->libraries.clear();
 }
 
-std::string nativeBinary(const Module &module) {
-  cl_program program = module.program.get();
+void getGlobalPointer(ze_module_handle_t handle, const char *name, size_t *size, void **pointer) {
+  const auto &module = from<Module>(handle);
+  const std::string wanted = &deref(name);
+  if (module.description.constantVariables.count(wanted) != 0) {
+    throw Error(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+                wanted + " is constant, and so has no address that lasts");
+  }
+  const auto &declared = module.description.variables;
+  const auto hasName = [&](const Variable &variable) { return variable.name == wanted; };
+  const auto found = std::find_if(declared.begin(), declared.end(), hasName);
+  require(!wanted.empty() && found != declared.end(), ZE_RESULT_ERROR_INVALID_GLOBAL_NAME);
+  require(module.isLinked, ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED);
+  const Allocation &variable = *module.variables[found - declared.begin()];
+  if (size != nullptr) *size = variable.size;
+  if (pointer != nullptr) *pointer = variable.base;
+}
+
+std::string runtimeBinary(cl_program program) {
   const auto size = queryValue<size_t>(cl(program).clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
   require(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
   std::string binary(size, 0);
   char *data = binary.data();
   check(cl(program).clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr),
         "clGetProgramInfo");
+  return binary;
+}
 
+std::string nativeBinary(const Module &module) {
   // The checksum covers all that follows it, so it is written last.
   NativeHeader header{};
   header.spirvBytes = module.spirv.size();
   std::string whole(reinterpret_cast<const char *>(&header), sizeof header);
   whole.append(reinterpret_cast<const char *>(module.spirv.data()), header.spirvBytes);
-  whole.append(binary);
+  if (module.program && !module.hasImports) whole.append(runtimeBinary(module.program.get()));
   const uint64_t sum = checksum(module.runtime, std::string_view(whole).substr(sizeof header.checksum));
   std::memcpy(whole.data(), &sum, sizeof sum);
   return whole;
@@ -197,8 +279,9 @@ void getKernelNames(ze_module_handle_t module, uint32_t *count, const char **out
   enumerate(kernels.size(), count, out, [&](const char *&name, size_t i) { name = kernels[i].name.c_str(); });
 }
 
-// A module with imports does not build, so there is never a flag to set.
-void getProperties(ze_module_handle_t /*module*/, ze_module_properties_t *out) { cleared(out); }
+void getProperties(ze_module_handle_t module, ze_module_properties_t *out) {
+  cleared(out).flags = from<Module>(module).hasImports ? ZE_MODULE_PROPERTY_FLAG_IMPORTS : 0;
+}
 
 void destroyLog(ze_module_build_log_handle_t log) { delete &from<BuildLog>(log); }
 
@@ -207,6 +290,28 @@ void getLog(ze_module_build_log_handle_t log, size_t *size, char *out) {
 }
 
 }  // namespace
+
+Owned<cl_kernel> Module::newKernel(const std::string &name) const {
+  runtime.adoptThread();
+  cl_int status = CL_SUCCESS;
+  Owned<cl_kernel> kernel(cl(runtime.device).clCreateKernel(program.get(), name.c_str(), &status));
+  check(status, "clCreateKernel");
+  return kernel;
+}
+
+void compile(Module &module, const Code &code, const Words &borrowed, std::string &log) {
+  Words own;
+  for (const Variable &variable : module.description.variables) own.push_back(variable.id);
+  if (own.empty() && borrowed.empty()) {
+    if (module.hasImports) requireValid(code);
+    if (!module.description.kernels.empty()) buildSpirv(module, code.bytes(), log);
+    return;
+  }
+  const Code edited = withVariablesKernel(code, own, borrowed);
+  requireValid(edited);
+  buildSpirv(module, edited.bytes(), log);
+}
+
 }  // namespace zeocl
 
 using namespace zeocl;
@@ -214,6 +319,8 @@ using namespace zeocl;
 void ddi::install(ze_module_dditable_t &table) {
   table.pfnCreate = entry<create>;
   table.pfnDestroy = entry<destroy>;
+  table.pfnDynamicLink = entry<dynamicLink>;
+  table.pfnGetGlobalPointer = entry<getGlobalPointer>;
   table.pfnGetNativeBinary = entry<getNativeBinary>;
   table.pfnGetKernelNames = entry<getKernelNames>;
   table.pfnGetProperties = entry<getProperties>;

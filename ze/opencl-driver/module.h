@@ -6,19 +6,39 @@
 
 namespace zeocl {
 
-// Module is an OpenCL program, with what its SPIR-V says about its kernels.
+struct Module;
+using Modules = std::vector<std::shared_ptr<Module>>;
+
+// Module is an OpenCL program, with what its SPIR-V says about its kernels and its variables.
 struct Module : Resource {
   using Handle = ze_module_handle_t;
 
-  explicit Module(const Device &device) : device(device), runtime(*device.driver.runtime) {}
+  explicit Module(Device &device) : device(device), runtime(*device.driver.runtime) {}
 
-  const Device &device;
+  [[nodiscard]] Owned<cl_kernel> newKernel(const std::string &name) const;
+
+  Device &device;
   Runtime &runtime;
-  std::string spirv;
+  std::string spirv;    // Specialized, but without what the driver adds.
+  std::string options;  // OpenCL's.
   ModuleDescription description;
-  Owned<cl_program> program;
+  bool hasImports = false;  // As it was created.
+  bool isLinked = false;    // Its kernels can run.
+  // Null if there is nothing to run. The variables lie in it, and keep it.
+  std::shared_ptr<_cl_program> program;
+  Allocations variables;  // In the description's order.
+  Modules libraries;  // All that it was linked with. Destroying it lets go of them, since they may hold it.
   std::atomic<int> liveKernels{0};
 };
+
+// Builds a module's program. `borrowed` are the ids of the variables in the code that are other modules'.
+void compile(Module &module, const Code &code, const Words &borrowed, std::string &log);
+// Builds and adopts a new module's program, or leaves it unlinked and logs what it lacks.
+void compileAlone(Module &module, const Code &code, std::string &log);
+// Finds the variables in a module's program, after which its kernels may run.
+void adoptProgram(Module &module);
+// Links those of the modules that need it, or none of them.
+void linkModules(const Modules &modules, std::string &log);
 
 // Argument is what the application last set one of a kernel's parameters to.
 struct Argument {
@@ -51,7 +71,7 @@ class Kernel : public Resource {
 
   // The allocations that the arguments point into. Throws unless the state is fit to launch.
   [[nodiscard]] Allocations checkLaunch() const;
-  // The images and samplers among the arguments. Throws unless a launch on the device may use them.
+  // The images, samplers and linked modules that it uses. Throws unless a launch on the device may use them.
   [[nodiscard]] std::vector<std::shared_ptr<Resource>> objects(const Device &device) const;
   void launch(Batch &batch, const KernelState &captured, const Extent &groups);
 
@@ -67,7 +87,8 @@ class Kernel : public Resource {
   cl_int setPlain(uint32_t index, const Argument &argument);
 
   Runtime &runtime_;
-  std::mutex mutex_;  // Queue threads share the OpenCL kernel's arguments.
+  Modules libraries_;  // The kernel can outlive its module's hold on them.
+  std::mutex mutex_;   // Queue threads share the OpenCL kernel's arguments.
   Owned<cl_kernel> kernel_;
   Extent requiredGroupSize_{};   // Zeroes if any will do.
   Extent maxExtent_{};           // Of a group, in each dimension.

@@ -33,6 +33,7 @@ struct Batch {
 struct Block {
   char *base = nullptr;
   cl_mem deviceBuffer = nullptr;  // Only for device memory without USM.
+  bool isVariable = false;  // Part of a program, which the runtime can copy but does not know as memory.
   std::shared_ptr<void> owner;
 };
 

@@ -159,6 +159,8 @@ struct Reader {
   Layout layout;
   std::map<uint32_t, KernelSignature> kernels;  // By function.
   std::map<uint32_t, Linkage> linkages;
+  std::set<uint32_t> builtIns;
+  std::set<uint32_t> readOnly;
   KernelSignature *current = nullptr;  // Null inside a function that is not a kernel.
   bool isOpenCl = false;
 
@@ -181,9 +183,10 @@ struct Reader {
         if (words[1] == spv::ExecutionModeSubgroupSize) kernels[words[0]].requiredSubgroupSize = words[2];
         break;
       case spv::OpDecorate:
-        if (words[1] == spv::DecorationSpecId) module.constants[words[2]].push_back(words[0]);
-        if (words[1] == spv::DecorationLinkageAttributes)
-          linkages[words[0]] = {instruction.text(2), words.back()};
+        readDecoration(instruction);
+        break;
+      case spv::OpGroupDecorate:
+        if (readOnly.count(words[0]) != 0) readOnly.insert(words.begin(), words.end());
         break;
       case spv::OpVariable:
         readVariable(instruction);
@@ -199,18 +202,27 @@ struct Reader {
     }
   }
 
+  void readDecoration(const Instruction &instruction) {
+    const Words &words = instruction.operands;
+    const uint32_t id = words[0];
+    if (words[1] == spv::DecorationSpecId) module.constants[words[2]].push_back(id);
+    if (words[1] == spv::DecorationLinkageAttributes) linkages[id] = {instruction.text(2), words.back()};
+    if (words[1] == spv::DecorationBuiltIn) builtIns.insert(id);
+    if (words[1] == spv::DecorationConstant) readOnly.insert(id);
+  }
+
   void readVariable(const Instruction &instruction) {
     const uint32_t id = instruction.result;
     const uint32_t storage = instruction.operands[2];
     // Built-in variables are imports too, from the runtime.
-    if (storage == spv::StorageClassInput) linkages.erase(id);
+    if (builtIns.count(id) != 0) linkages.erase(id);
     const Linkage linkage = linkages.count(id) != 0 ? linkages[id] : Linkage{};
-    if (storage == spv::StorageClassUniformConstant && !linkage.name.empty()) {
-      module.constantVariables.insert(linkage.name);
+    if (builtIns.count(id) != 0 || linkage.type == spv::LinkageTypeImport) return;
+    if (storage == spv::StorageClassUniformConstant || readOnly.count(id) != 0) {
+      if (!linkage.name.empty()) module.constantVariables.insert(linkage.name);
+    } else if (storage == spv::StorageClassCrossWorkgroup) {
+      module.variables.push_back({id, linkage.name, layout.of(instruction.type).pointeeSize});
     }
-    if (storage != spv::StorageClassCrossWorkgroup) return;
-    auto &variables = linkage.type == spv::LinkageTypeImport ? module.importedVariables : module.variables;
-    variables.push_back({id, linkage.name, layout.of(instruction.type).pointeeSize});
   }
 
   void sortSymbols(const Code &code) {
@@ -228,7 +240,6 @@ struct Reader {
       } else if (used.count(id) != 0) {
         module.imports.insert(linkage.name);
       }
-      if (linkage.type == spv::LinkageTypeLinkOnceODR) module.inlineExports.insert(linkage.name);
     }
   }
 };

@@ -26,7 +26,7 @@ struct KernelSignature {
   uint32_t requiredSubgroupSize = 0;  // 0 if the compiler may choose.
 };
 
-// Variable is one at the scope of a module, in global memory.
+// Variable is one at the scope of a module, in global memory, that is not constant.
 struct Variable {
   uint32_t id = 0;
   std::string name;  // Empty unless it has linkage.
@@ -39,12 +39,10 @@ struct ModuleDescription {
   std::map<uint32_t, std::vector<uint32_t>> constants;  // By the number that the application sets them by.
   std::vector<std::string> openclExtensions;            // Those that its capabilities need.
   std::vector<Variable> variables;                      // Those that it defines.
-  std::vector<Variable> importedVariables;
-  std::set<std::string> constantVariables;  // Those with linkage that are in constant memory.
-  // These three name functions and variables alike.
+  std::set<std::string> constantVariables;              // Those with linkage that are constant.
+  // These two name functions and variables alike.
   std::set<std::string> imports;  // Only those that it uses, and no built-in variable.
   std::set<std::string> exports;
-  std::set<std::string> inlineExports;  // Those of the exports that other modules may define too.
 };
 
 // Throws for a module that is not for OpenCL. The code must be valid.

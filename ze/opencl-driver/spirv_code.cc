@@ -22,8 +22,11 @@ std::string consume(spv_diagnostic diagnostic) {
   return text;
 }
 
-// The length of a string in words, with its NUL.
-size_t wordsOf(const std::string &text) { return text.size() / sizeof(uint32_t) + 1; }
+bool isId(spv_operand_type_t type) {
+  return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_TYPE_ID ||
+         type == SPV_OPERAND_TYPE_RESULT_ID || type == SPV_OPERAND_TYPE_SCOPE_ID ||
+         type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
+}
 
 Words encode(const Code &code) {
   Words words{spv::MagicNumber, code.version, code.generator, code.bound, 0};
@@ -52,18 +55,17 @@ spv_result_t onInstruction(void *state, const spv_parsed_instruction_t *parsed) 
   for (size_t i = 0; i < parsed->num_operands; i++) {
     const spv_parsed_operand_t &operand = parsed->operands[i];
     if (operand.type == SPV_OPERAND_TYPE_ID) instruction.uses.push_back(parsed->words[operand.offset]);
+    if (isId(operand.type)) instruction.idPlaces.push_back(operand.offset - 1);
   }
   return SPV_SUCCESS;
 }
 
 }  // namespace
 
-void Instruction::setText(size_t at, const std::string &to) {
-  Words packed(wordsOf(to));
-  to.copy(reinterpret_cast<char *>(packed.data()), to.size());
-  const auto start = operands.begin() + static_cast<ptrdiff_t>(at);
-  const auto rest = operands.erase(start, start + static_cast<ptrdiff_t>(wordsOf(text(at))));
-  operands.insert(rest, packed.begin(), packed.end());
+Words encodeText(const std::string &text) {
+  Words words(text.size() / sizeof(uint32_t) + 1);
+  text.copy(reinterpret_cast<char *>(words.data()), text.size());
+  return words;
 }
 
 Code Code::parse(std::string_view bytes) {

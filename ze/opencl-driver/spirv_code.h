@@ -1,6 +1,7 @@
 // SPIR-V as a list of instructions, which the driver can read and edit.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <spirv/unified1/spirv.hpp>
 #include <string>
@@ -11,19 +12,39 @@ namespace zeocl {
 
 using Words = std::vector<uint32_t>;
 
+// A string as operands: with its NUL, and padded to whole words.
+Words encodeText(const std::string &text);
+
+template <class T, class Predicate>
+void eraseIf(std::vector<T> &items, Predicate goes) {
+  items.erase(std::remove_if(items.begin(), items.end(), goes), items.end());
+}
+
 struct Instruction {
   Instruction(spv::Op opcode, Words operands) : opcode(opcode), operands(std::move(operands)) {}
 
   // The string that starts at a word of the operands.
   [[nodiscard]] std::string text(size_t at) const { return reinterpret_cast<const char *>(&operands.at(at)); }
-  void setText(size_t at, const std::string &to);
+  [[nodiscard]] bool decorates(spv::Decoration decoration) const {
+    return opcode == spv::OpDecorate && operands[1] == decoration;
+  }
+
+  // Replaces each id with what a function makes of it.
+  template <class Map>
+  void renumber(Map map) {
+    for (const size_t place : idPlaces) operands[place] = map(operands[place]);
+    for (uint32_t &id : uses) id = map(id);
+    if (type != 0) type = map(type);
+    if (result != 0) result = map(result);
+  }
 
   spv::Op opcode;
   Words operands;  // Every word but the first.
-  // Only parsing sets these three.
+  // Only parsing sets these four.
   uint32_t type = 0;
   uint32_t result = 0;
-  Words uses;  // The ids that it refers to, but for its type.
+  Words uses;                    // The ids that it refers to, but for its type.
+  std::vector<size_t> idPlaces;  // Which of the operands are ids of any kind.
 };
 
 struct Code {
@@ -33,7 +54,6 @@ struct Code {
   [[nodiscard]] std::string bytes() const;
   // What the validator has against the module. Empty if it has nothing.
   [[nodiscard]] std::string complaint() const;
-  uint32_t newId() { return bound++; }
 
   uint32_t version = 0;
   uint32_t generator = 0;

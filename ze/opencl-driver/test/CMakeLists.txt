@@ -25,7 +25,7 @@ function(zetest_add_driver_test name program prefix)
   set_property(TEST ${name} PROPERTY ENVIRONMENT ${environment})
 endfunction()
 
-add_executable(ze_opencl_test api_test.cc image_test.cc strict_test.cc)
+add_executable(ze_opencl_test api_test.cc image_test.cc link_test.cc strict_test.cc)
 zetest_cxx_settings(ze_opencl_test)
 target_link_libraries(ze_opencl_test PRIVATE ze_test_harness)
 add_dependencies(ze_opencl_test ze_opencl)

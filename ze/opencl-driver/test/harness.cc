@@ -149,14 +149,22 @@ ze_result_t Rig::build(const void *input, size_t size, ze_module_format_t format
   desc.pInputModule = static_cast<const uint8_t *>(input);
   desc.pBuildFlags = flags;
   desc.pConstants = constants;
+  return build(desc);
+}
+
+ze_result_t Rig::build(const ze_module_desc_t &desc) {
   ze_module_build_log_handle_t handle = nullptr;
   const ze_result_t result = zeModuleCreate(context, device, &desc, &module, &handle);
+  takeLog(handle);
+  return result;
+}
+
+void Rig::takeLog(ze_module_build_log_handle_t handle) {
   size_t length = 0;
   OK(zeModuleBuildLogGetString(handle, &length, nullptr));
   log.resize(length);
   OK(zeModuleBuildLogGetString(handle, &length, log.data()));
   OK(zeModuleBuildLogDestroy(handle));
-  return result;
 }
 
 ze_result_t Rig::build(const Words &spirv, const char *flags) {

@@ -60,11 +60,15 @@ struct Rig {
   [[nodiscard]] ze_device_compute_properties_t limits() const;
 
   // Builds `module`, and keeps the log.
+  ze_result_t build(const ze_module_desc_t &desc);
   ze_result_t build(const void *input, size_t size, ze_module_format_t format, const char *flags = nullptr,
                     const ze_module_constants_t *constants = nullptr);
   ze_result_t build(const Words &spirv, const char *flags = nullptr);
   // Builds `module` with the specialization constant that `add` adds beside its argument.
   void buildWithBonus(uint32_t bonus);
+  // Moves a log's text to `log`.
+  void takeLog(ze_module_build_log_handle_t handle);
+  [[nodiscard]] bool logged(const std::string &text) const { return log.find(text) != std::string::npos; }
   // A kernel of `module`.
   [[nodiscard]] ze_kernel_handle_t kernel(const char *name) const;
   // A kernel of `module`, with its first argument set.
