@@ -49,6 +49,12 @@ func launchChecks() []check.Check {
 			Run:     requiredGroupSize,
 		},
 		{
+			Name:    "kernel/suggested-group-size",
+			Summary: "the group size that the driver suggests divides the work, and runs",
+			Module:  core,
+			Run:     suggestedGroupSize,
+		},
+		{
 			Name:    "kernel/local-argument",
 			Summary: "local memory is given as an argument",
 			Module:  core,
@@ -140,6 +146,20 @@ func requiredGroupSize(t *check.T) {
 	got := t.Kernel(kernel).RequiredGroupSize
 	t.Require(got == want, "the kernel requires groups of {128 1 1}, and the driver says %v", got)
 	reverseGroups(t, t.Launch, kernel, want.X)
+}
+
+// suggestedGroupSize is SYCL's way with a range that has no group size. It gives up on one that does not divide.
+func suggestedGroupSize(t *check.T) {
+	const prime = 1031 // above any GPU's largest group
+	for _, items := range []ze.Dim{{X: prime, Y: 1, Z: 1}, {X: 48, Y: 10, Z: 6}} {
+		size := check.Must(t.Kernel("report_ids").SuggestGroupSize(items))
+		divides := min(size.X, size.Y, size.Z) > 0 && items.X%size.X == 0 && items.Y%size.Y == 0 && items.Z%size.Z == 0
+		if !divides {
+			t.Fatalf("for %v items, the driver suggests groups of %v", items, size)
+		}
+		groups := ze.Dim{X: items.X / size.X, Y: items.Y / size.Y, Z: items.Z / size.Z}
+		reportIDs(check.Grid{Groups: groups, Size: size})(t)
+	}
 }
 
 func localArgument(t *check.T) {
