@@ -108,6 +108,58 @@ TEST(faultInFillsAndLaunches) {
   expectChange("drop-launch", healthy, healthy, onGuardedWords(addToThree));
 }
 
+// A command changes only the middle one of three words, and a later copy reads that at once.
+TEST(faultFlipsOneBitThatTheCommandWrote) {
+  constexpr uint32_t kWritten = 7;
+  constexpr uint32_t kFlipped = kWritten ^ 0x40;  // The highest byte that changes is the lowest.
+  using Append = void (*)(Rig &, uint32_t *);
+  const std::pair<const char *, Append> cases[] = {
+      {"flip-fill-output", [](Rig &rig, uint32_t *word) { rig.fill(word, kWritten, 1); }},
+      {"flip-kernel-output",
+       [](Rig &rig, uint32_t *word) { OK(rig.launch(withCount(rig.kernel("add", word), kWritten), 1)); }},
+  };
+  for (const auto &[fault, append] : cases) {
+    expectChange(fault, {0, kWritten, 0, kWritten}, {0, kFlipped, 0, kFlipped}, [append = append](Rig &rig) {
+      uint32_t *data = rig.zeroes(3);
+      uint32_t *seen = rig.zeroes(1);
+      append(rig, data + 1);
+      rig.barrier();
+      rig.copy(seen, data + 1, 1);
+      rig.run();
+      return Words{data[0], data[1], data[2], *seen};
+    });
+  }
+}
+
+// A word goes to the device and back by staging copies, and then back by a copy of another shape.
+TEST(faultSparesStagingCopies) {
+  constexpr uint32_t kWord = 0x01010101;
+  expectChange("flip-copy-output", {kWord, kWord}, {kWord, kWord ^ kFlippedBit}, [](Rig &rig) {
+    uint32_t *onDevice = rig.allocate(ZE_MEMORY_TYPE_DEVICE, 1);
+    uint32_t *sent = rig.zeroes(1);
+    uint32_t *back = rig.zeroes(2);
+    *sent = kWord;
+    rig.copy(onDevice, sent, 1);
+    rig.run();
+    rig.copy(back, onDevice, 1);
+    rig.run();
+    rig.copy(back + 1, onDevice, 1);
+    rig.run();
+    return Words(back, back + 2);
+  });
+}
+
+// A fault that struck more widely than its name says would be too easy to catch.
+TEST(faultStopsAFillOnlyPastItsLimit) {
+  constexpr size_t kLimitWords = (size_t{4} << 20) / sizeof(uint32_t);
+  expectChange("fill-stops-at-4mib", {7, 7}, {7, 0}, [](Rig &rig) {
+    uint32_t *data = rig.zeroes(kLimitWords + 1);
+    rig.fill(data, 7, kLimitWords + 1);
+    rig.run();
+    return Words{data[kLimitWords - 1], data[kLimitWords]};
+  });
+}
+
 TEST(faultFlipsAtAnEventOfAnImmediateList) {
   expectChange("flip-bit", {1}, {1 | kFlippedBit}, [](Rig &rig) {
     uint32_t *data = rig.zeroes(1);
