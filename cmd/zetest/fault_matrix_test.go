@@ -24,6 +24,7 @@ var flips = []struct {
 // writeNothing are the checks that judge only the driver's answers.
 var writeNothing = pattern.List{
 	"sync/timestamp/global", "subgroup/spill-reported", "subgroup/no-spill", "kernel/link/missing-symbol",
+	"stream/memory/query", "stream/memory/free",
 }
 
 // faultTable gives, for each fault, checks of which every one must catch it.
@@ -46,17 +47,20 @@ var faultMatrix = []struct {
 }
 
 var workFaults = faultTable{
-	"drop-launch":            {"usm/round-trip"},
-	"drop-last-group":        {"kernel/index-*"},
-	"ignore-fill-offset":     {"memory/fill"},
-	"truncate-copy":          {"memory/copy/host-to-host"},
-	"launch-ignores-count-y": {"kernel/index-2d", "kernel/index-3d"},
-	"ignore-spec-constants":  {"kernel/specialization-constants"},
+	"drop-launch":                     {"usm/round-trip"},
+	"drop-last-group":                 {"kernel/index-*"},
+	"ignore-fill-offset":              {"memory/fill"},
+	"truncate-copy":                   {"memory/copy/host-to-host"},
+	"launch-ignores-count-y":          {"kernel/index-2d", "kernel/index-3d"},
+	"with-arguments-drops-last-group": {"stream/launch-with-arguments"},
+	"with-arguments-keeps-group-size": {"stream/launch-with-arguments"},
+	"eviction-zeroes":                 {"stream/memory/resident"},
+	"ignore-spec-constants":           {"kernel/specialization-constants"},
 }
 
 // Each check in claimOrder must be in orderingFaults or in claimNoOrder.
 var (
-	claimOrder   = pattern.List{"sync"}
+	claimOrder   = pattern.List{"sync", "stream/in-order", "stream/wait", "stream/events", "stream/transfers"}
 	claimNoOrder = pattern.List{"sync/timestamp", "sync/list/reset", "sync/list/captured-arguments", "sync/threads"}
 )
 
@@ -64,22 +68,27 @@ var orderingFaults = faultTable{
 	"drop-barriers": {
 		"sync/barrier", "sync/chain", "sync/fence", "sync/queue-wait", "sync/list/reuse",
 		"sync/immediate/asynchronous", "sync/event/host-to-device", "sync/event/device-to-host",
-		"sync/event/across-queues", "engine/every-queue/compute-engine",
+		"sync/event/across-queues", "engine/every-queue/compute-engine", "stream/memory/recycle",
 	},
 	"drop-waits": {
 		"sync/event/in-list", "sync/event/host-to-device", "sync/event/across-*", "sync/event/reset",
-		"sync/immediate/asynchronous",
+		"sync/immediate/asynchronous", "stream/events",
 	},
-	"signal-early":               {"sync/fence", "sync/event/device-to-host", "sync/immediate/asynchronous"},
-	"event-signals-early":        {"sync/event/device-to-host", "sync/immediate/asynchronous"},
-	"queue-wait-early":           {"sync/queue-wait"},
-	"ignore-synchronous":         {"sync/immediate/synchronous"},
-	"host-ignores-event-reset":   {"sync/event/reset"},
-	"list-ignores-event-reset":   {"sync/event/reset"},
-	"immediate-drops-waits":      {"sync/immediate/asynchronous"},
-	"copy-engine-drops-waits":    {"sync/event/across-engines"},
-	"first-list-only":            {"sync/list/several"},
-	"list-stops-at-256-commands": {"sync/chain"},
+	"signal-early": {
+		"sync/fence", "sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events",
+	},
+	"event-signals-early":          {"sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events"},
+	"queue-wait-early":             {"sync/queue-wait"},
+	"list-wait-early":              {"stream/wait", "stream/in-order/immediate", "stream/transfers"},
+	"ignore-in-order":              {"stream/in-order", "stream/wait", "stream/events/ordinary", "stream/transfers"},
+	"reused-event-stays-signalled": {"stream/events/counter-*"},
+	"ignore-synchronous":           {"sync/immediate/synchronous"},
+	"host-ignores-event-reset":     {"sync/event/reset", "stream/events/ordinary"},
+	"list-ignores-event-reset":     {"sync/event/reset"},
+	"immediate-drops-waits":        {"sync/immediate/asynchronous", "stream/events"},
+	"copy-engine-drops-waits":      {"sync/event/across-engines"},
+	"first-list-only":              {"sync/list/several"},
+	"list-stops-at-256-commands":   {"sync/chain"},
 }
 
 var clockFaults = faultTable{
@@ -102,9 +111,15 @@ var clockFaults = faultTable{
 
 // answerFaults are false answers to queries.
 var answerFaults = faultTable{
-	"link-does-nothing":   {"kernel/link/missing-symbol"},
-	"hide-imports":        {"kernel/link/dynamic"},
-	"wrong-variable-size": {"kernel/global-variables"},
+	"link-does-nothing":      {"kernel/link/missing-symbol"},
+	"wrong-allocation-kind":  {"stream/memory/query"},
+	"wrong-allocation-range": {"stream/memory/query"},
+	"wrong-free-memory":      {"stream/memory/free"},
+	"wrong-root-device":      {"stream/init-drivers"},
+	"wrong-kernel-name":      {"stream/init-drivers"},
+	"fresh-default-contexts": {"stream/default-context"},
+	"hide-imports":           {"kernel/link/dynamic"},
+	"wrong-variable-size":    {"kernel/global-variables"},
 }
 
 // compilerFaults are false answers about what only Intel's compiler reports.
@@ -116,14 +131,16 @@ var compilerFaults = faultTable{
 
 // harnessFaults are found by the harness or the runner, for whichever check meets them.
 var harnessFaults = faultTable{
-	"wrong-group-limit": {"kernel/largest-group"},
-	"flip-bit":          {"call/kernel"},
-	"overrun":           {"call/kernel"},
-	"drop-read-back":    {"call/kernel"},
-	"error":             {"call/kernel"},
-	"lose-device":       {"call/kernel"},
-	"hang":              {"call/kernel"},
-	"abort":             {"call/kernel"},
-	"segfault":          {"call/kernel"},
-	"flood":             {"call/kernel"},
+	"wrong-group-limit":       {"kernel/largest-group"},
+	"ignore-residency":        {"stream/memory/resident"},
+	"init-drivers-finds-none": {"stream/init-drivers"},
+	"flip-bit":                {"call/kernel"},
+	"overrun":                 {"call/kernel"},
+	"drop-read-back":          {"call/kernel"},
+	"error":                   {"call/kernel"},
+	"lose-device":             {"call/kernel"},
+	"hang":                    {"call/kernel"},
+	"abort":                   {"call/kernel"},
+	"segfault":                {"call/kernel"},
+	"flood":                   {"call/kernel"},
 }

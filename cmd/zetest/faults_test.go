@@ -2,7 +2,6 @@ package main
 
 import (
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,7 +24,7 @@ var (
 	// In strict mode the second device has everything, and the new loader has every call.
 	overCPU = testBed{
 		driver: openCLDriver,
-		env:    append([]string{"LD_LIBRARY_PATH=" + filepath.Join(dataDir, "loader/lib")}, strict...),
+		env:    slices.Concat(strict, newLoader),
 		args:   []string{"--target", "cpu", "--device", "1"},
 	}
 	overSim = testBed{driver: intelDriver, args: []string{"--target", "sim:dg2"}}
