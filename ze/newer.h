@@ -29,6 +29,8 @@ enum {
 
 #define GOZE_EVENT_POOL_COUNTER_BASED_EXP_NAME "ZE_experimental_event_pool_counter_based"
 
+// This is C too. NOLINTBEGIN(modernize-use-using)
+
 // The layout of each newer structure that holds one 32-bit value.
 typedef struct {
   uint32_t stype;
@@ -107,6 +109,7 @@ typedef ze_result_t (*goze_intel_create_counter_event_t)(ze_context_handle_t, ze
                                                          const goze_intel_counter_event_desc_t *,
                                                          ze_event_handle_t *);
 typedef ze_result_t (*goze_intel_version_string_t)(ze_driver_handle_t, char *, size_t *);
+// NOLINTEND(modernize-use-using)
 
 // The rest has the compiler check the above. A second declaration of a function must agree with the first.
 #ifndef __cplusplus

@@ -114,6 +114,7 @@ ze_result_t appendLaunchWithArguments(ze_command_list_handle_t list, ze_kernel_h
                                       ze_group_count_t count, _ze_group_size_t size, void **arguments,
                                       const void *extensions, ze_event_handle_t signal, uint32_t waitCount,
                                       ze_event_handle_t *waits) {
+  openList(list);  // A closed list must leave the kernel as it was.
   require(extensions == nullptr, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
   auto &kernel = from<Kernel>(handle);
   kernel.setGroupSize({size.groupSizeX, size.groupSizeY, size.groupSizeZ});

@@ -64,6 +64,22 @@ bool overlap(const void *firstMemory, const Box &first, const void *secondMemory
   return false;
 }
 
+// OpenCL has no region copy between pointers, and a command for each row costs microseconds.
+void copyRows(Batch &batch, char *to, const Box &out, const char *source, const Box &in, bool touchesDevice) {
+  if (batch.runtime.isCpu() && in.rows() > kMaxAhead) {
+    // The markers give the command its timestamps.
+    batch.mark();
+    batch.finish();
+    for (size_t i = 0; i < in.rows(); i++) std::memcpy(to + out.row(i), source + in.row(i), in.width);
+    return batch.mark();
+  }
+  for (size_t i = 0; i < in.rows(); i++) {
+    batch.runtime.transport->copy(batch, to + out.row(i), source + in.row(i), in.width, touchesDevice);
+    // Runtimes slow down, or recurse deeply, on long chains of commands.
+    if (batch.events.size() % kMaxAhead == 0) batch.finish();
+  }
+}
+
 ze_result_t appendCopyRegion(ze_command_list_handle_t list, void *to, const ze_copy_region_t *toRegion,
                              uint32_t toPitch, uint32_t toSlicePitch, const void *source,
                              const ze_copy_region_t *sourceRegion, uint32_t sourcePitch,
@@ -77,15 +93,11 @@ ze_result_t appendCopyRegion(ze_command_list_handle_t list, void *to, const ze_c
   const bool readsDevice = touch(command, list, source, in.end());
   const bool touchesDevice = readsDevice || writesDevice;
   require(!overlap(to, out, source, in), ZE_RESULT_ERROR_OVERLAPPING_REGIONS);
-  command.work = [=](Batch &batch) {
-    for (size_t i = 0; i < in.rows(); i++) {
-      char *toRow = static_cast<char *>(to) + out.row(i);
-      const char *sourceRow = static_cast<const char *>(source) + in.row(i);
-      batch.runtime.transport->copy(batch, toRow, sourceRow, in.width, touchesDevice);
-      // Runtimes slow down, or recurse deeply, on long chains of commands.
-      if (batch.events.size() % kMaxAhead == 0) batch.finish();
-    }
-  };
+  if (in.rows() != 0) {
+    command.work = [=](Batch &batch) {
+      copyRows(batch, static_cast<char *>(to), out, static_cast<const char *>(source), in, touchesDevice);
+    };
+  }
   return append(list, std::move(command), signal, waitCount, waits);
 }
 

@@ -29,8 +29,8 @@ Modules librariesFor(const std::shared_ptr<Module> &module, const Modules &offer
   for (size_t i = 0; i < needed.size(); i++) {  // NOLINT(modernize-loop-convert): it grows.
     const auto user = needed[i];
     for (const auto &library : user->libraries) need(library);
-    if (user->isLinked) continue;
     for (const std::string &name : user->description.imports) {
+      if (exporterOf(name, user->libraries)) continue;
       const auto library = exporterOf(name, offered);
       if (library) {
         need(library);

@@ -109,7 +109,7 @@ std::unique_lock<std::mutex> Runtime::waitingTurn() {
 void Runtime::calibrateClock() {
   runNow([this](Batch &batch) {
     const uint64_t before = hostTime();
-    batch.enqueue("clEnqueueMarkerWithWaitList", cl(device).clEnqueueMarkerWithWaitList);
+    batch.mark();
     const uint64_t after = hostTime();
     batch.finish();
     const uint64_t queued = profilingTime(batch.events.back().get(), CL_PROFILING_COMMAND_QUEUED);

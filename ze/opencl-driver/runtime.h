@@ -25,6 +25,9 @@ struct Batch {
     events.emplace_back(event);
   }
 
+  // Enqueues a command that does nothing, and so only tells the time.
+  void mark() { enqueue("clEnqueueMarkerWithWaitList", cl(queue).clEnqueueMarkerWithWaitList); }
+
   // Waits for everything on the queue, earlier batches included.
   void finish() const;
 };

@@ -2,6 +2,8 @@
 
 #include <spirv-tools/libspirv.h>
 
+#include <set>
+
 #include "api.h"
 
 namespace zeocl {
@@ -36,6 +38,22 @@ Words encode(const Code &code) {
     words.insert(words.end(), instruction.operands.begin(), instruction.operands.end());
   }
   return words;
+}
+
+// Empty if the validator's message names none.
+std::string firstExtensionIn(const std::string &message) {
+  const size_t start = message.find("SPV_");
+  if (start == std::string::npos) return "";
+  return message.substr(start, message.find_first_of(" \n", start) - start);
+}
+
+Code withExtensions(Code code, const std::set<std::string> &extensions) {
+  const auto isCapability = [](const Instruction &one) { return one.opcode == spv::OpCapability; };
+  auto &all = code.instructions;
+  for (const std::string &name : extensions) {
+    all.emplace(std::find_if_not(all.begin(), all.end(), isCapability), spv::OpExtension, encodeText(name));
+  }
+  return code;
 }
 
 spv_result_t onHeader(void *state, spv_endianness_t /*order*/, uint32_t /*magic*/, uint32_t version,
@@ -87,24 +105,32 @@ std::string Code::bytes() const {
   return {reinterpret_cast<const char *>(words.data()), words.size() * sizeof(uint32_t)};
 }
 
+// Some compilers declare a capability without its extension, which drivers overlook; ze_peak has one.
+// The validator stops there, so it gets a copy with the extension, and goes on to the rest of the module.
 std::string Code::complaint() const {
-  const Words words = encode(*this);
-  spv_diagnostic diagnostic = nullptr;
-  const spv_result_t verdict =
-      spvValidateBinary(toolsContext().get(), words.data(), words.size(), &diagnostic);
-  const std::string why = consume(diagnostic);
-  // Some compilers declare a capability without its extension, which drivers overlook; ze_peak has one.
-  const bool passes = verdict == SPV_SUCCESS || verdict == SPV_ERROR_MISSING_EXTENSION;
-  return passes ? "" : why;
+  Words words = encode(*this);
+  std::set<std::string> added;
+  for (;;) {
+    spv_diagnostic diagnostic = nullptr;
+    const spv_result_t verdict =
+        spvValidateBinary(toolsContext().get(), words.data(), words.size(), &diagnostic);
+    std::string why = consume(diagnostic);
+    if (verdict == SPV_SUCCESS) return "";
+    const std::string extension = verdict == SPV_ERROR_MISSING_EXTENSION ? firstExtensionIn(why) : "";
+    if (extension.empty() || !added.insert(extension).second) return why;
+    words = encode(withExtensions(*this, added));
+  }
 }
 
 Code validSpirv(std::string_view bytes) {
   Code code = Code::parse(bytes);
   if (code.complaint().empty()) return code;
   mendControlFlow(code);
+  dropAliasingHints(code);
   const std::string complaint = code.complaint();
   if (!complaint.empty()) refuse(complaint);
-  return code;
+  // Mending leaves out of date what parsing found in the operands.
+  return Code::parse(code.bytes());
 }
 
 }  // namespace zeocl

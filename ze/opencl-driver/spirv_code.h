@@ -68,4 +68,7 @@ Code validSpirv(std::string_view bytes);
 // Rewrites control flow so that it means the same, and keeps the rules that llvm-spirv breaks.
 void mendControlFlow(Code &code);
 
+// Removes the hints of SPV_INTEL_memory_access_aliasing, which DPC++ emits and SPIRV-Tools cannot validate.
+void dropAliasingHints(Code &code);
+
 }  // namespace zeocl

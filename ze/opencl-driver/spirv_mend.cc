@@ -1,3 +1,4 @@
+// Mends what compilers emit and the validator refuses.
 // llvm-spirv keeps LLVM's control flow, which is freer than SPIR-V's. It puts a merge instruction wherever a
 // loop has a hint, leaves blocks in LLVM's order, and lists a predecessor in a phi once for each edge.
 // This runs on modules that failed validation, so it trusts nothing in them.
@@ -73,7 +74,40 @@ std::vector<size_t> dominatorsFirst(const std::vector<Block> &blocks) {
   return order;
 }
 
+bool declaresAliasing(const Instruction &instruction) {
+  const spv::Op opcode = instruction.opcode;
+  if (opcode == spv::OpCapability) return instruction.operands[0] == spv::CapabilityMemoryAccessAliasingINTEL;
+  if (opcode == spv::OpExtension) return instruction.text(0) == "SPV_INTEL_memory_access_aliasing";
+  if (opcode == spv::OpDecorate || opcode == spv::OpDecorateId) {
+    const uint32_t decoration = instruction.operands[1];
+    return decoration == spv::DecorationAliasScopeINTEL || decoration == spv::DecorationNoAliasINTEL;
+  }
+  return opcode == spv::OpAliasDomainDeclINTEL || opcode == spv::OpAliasScopeDeclINTEL ||
+         opcode == spv::OpAliasScopeListDeclINTEL;
+}
+
+// The two hints have the highest bits of an access's mask, so their operands come last.
+void dropHintsOfAccess(Words &operands, size_t maskAt) {
+  if (operands.size() <= maskAt) return;
+  for (const uint32_t hint :
+       {spv::MemoryAccessAliasScopeINTELMaskMask, spv::MemoryAccessNoAliasINTELMaskMask}) {
+    if ((operands[maskAt] & hint) == 0) continue;
+    operands[maskAt] &= ~hint;
+    operands.pop_back();
+  }
+}
+
 }  // namespace
+
+void dropAliasingHints(Code &code) {
+  constexpr size_t kMaskOfLoad = 3;
+  constexpr size_t kMaskOfStore = 2;
+  eraseIf(code.instructions, declaresAliasing);
+  for (Instruction &instruction : code.instructions) {
+    if (instruction.opcode == spv::OpLoad) dropHintsOfAccess(instruction.operands, kMaskOfLoad);
+    if (instruction.opcode == spv::OpStore) dropHintsOfAccess(instruction.operands, kMaskOfStore);
+  }
+}
 
 void mendControlFlow(Code &code) {
   std::vector<Instruction> mended;

@@ -136,6 +136,30 @@ TEST(apiCopiesARegion) {
          ZE_RESULT_ERROR_INVALID_SIZE);
 }
 
+// A CPU copies this many rows itself.
+TEST(apiCopiesATallRegion) {
+  constexpr uint32_t kRows = 1000;
+  constexpr uint32_t kWord = sizeof(uint32_t);
+  Rig rig;
+  Words source(size_t{2} * kRows);
+  std::iota(source.begin(), source.end(), 0);
+  uint32_t *onDevice = rig.allocate(ZE_MEMORY_TYPE_DEVICE, source.size());
+  uint32_t *out = rig.zeroes(kRows + 1);
+  auto *done = rig.newEvent();
+  const ze_copy_region_t to{0, 0, 0, kWord, kRows, 0};
+  const ze_copy_region_t from{kWord, 0, 0, kWord, kRows, 0};
+  rig.copy(onDevice, source.data(), source.size());
+  rig.barrier();
+  OK(zeCommandListAppendMemoryCopyRegion(rig.list, out, &to, kWord, 0, onDevice, &from, 2 * kWord, 0, done, 0,
+                                         nullptr));
+  rig.run();
+  for (uint32_t row = 0; row < kRows; row++) EXPECT(out[row] == 2 * row + 1);
+  EXPECT(out[kRows] == 0);
+  ze_kernel_timestamp_result_t times{};
+  OK(zeEventQueryKernelTimestamp(done, &times));
+  EXPECT(times.global.kernelStart != 0 && times.global.kernelStart < times.global.kernelEnd);
+}
+
 TEST(apiCapturesArgumentsAtAppend) {
   Rig rig;
   for (const auto type : kMemoryTypes) {

@@ -178,6 +178,28 @@ TEST(apiLinkNamesWhatIsMissing) {
   }
 }
 
+// With nothing to run, the middle module is never built alone, so nothing shows that its import is no
+// built-in.
+TEST(apiLinkThroughALibraryWithNoKernel) {
+  const Words middle = assembleText(R"(
+      OpCapability Addresses OpCapability Linkage OpCapability Kernel
+      OpMemoryModel Physical64 OpenCL
+      OpDecorate %inner LinkageAttributes "_Z6absentv" Import
+      OpDecorate %outer LinkageAttributes "count" Export
+      %uint = OpTypeInt 32 0
+      %type = OpTypeFunction %uint
+      %inner = OpFunction %uint None %type OpFunctionEnd
+      %outer = OpFunction %uint None %type
+      %entry = OpLabel
+      %counted = OpFunctionCall %uint %inner
+      OpReturnValue %counted
+      OpFunctionEnd)");
+  Linker rig;
+  auto *first = rig.built(user());
+  OK(rig.link({first, rig.built(middle), rig.built(library("\"count\"", "\"_Z6absentv\""))}));
+  EXPECT(rig.call(first, "use") == kFirstUse);
+}
+
 TEST(apiLinkNativeBinaries) {
   Linker rig;
   auto *original = rig.built(library());
