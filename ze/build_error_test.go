@@ -24,13 +24,15 @@ func TestBuildErrorPicksTheCause(t *testing.T) {
 			missing: []string{"offsets", "stir"},
 		},
 		"Intel's link, which found one of two": {
-			log: "Module <0x10>:  Unresolved Symbol <offsets> Successfully Resolved Thru Dynamic Link to Module <0x20>\n" +
+			log: "Module <0x10>:  Unresolved Symbol <offsets> " +
+				"Successfully Resolved Thru Dynamic Link to Module <0x20>\n" +
 				"Module <0x10>:  Unresolved Symbol <stir>",
 			summary: "no definition of stir",
 			missing: []string{"stir"},
 		},
 		"Intel's compiler": {
-			log:     "error: undefined reference to `_Z4stirjj()'\nin kernel: 'k'\nerror: backend compiler failed build.",
+			log: "error: undefined reference to `_Z4stirjj()'\nin kernel: 'k'\n" +
+				"error: backend compiler failed build.",
 			summary: "no definition of _Z4stirjj",
 			missing: []string{"_Z4stirjj"},
 		},

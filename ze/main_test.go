@@ -103,6 +103,19 @@ func onDry(t *testing.T) bool {
 	return inChild(t, dryDriver("acm-g10", "8x4x16")...)
 }
 
+// onBothDrivers runs a test on our OpenCL driver, and on Intel's with no hardware.
+func onBothDrivers(t *testing.T, test func(t *testing.T, ctx *ze.Context)) {
+	t.Run("OpenCL", func(t *testing.T) { test(t, newRig(t).ctx) })
+	t.Run("Intel", func(t *testing.T) {
+		if onDry(t) {
+			test(t, newRig(t).ctx)
+		}
+	})
+}
+
+// spirvOf reads one of zetest's own modules.
+func spirvOf(name string) []byte { return must(os.ReadFile("../kernels/spv/" + name + ".spv")) }
+
 // rig is one of each thing.
 type rig struct {
 	ctx    *ze.Context
