@@ -141,9 +141,6 @@ CALL(zeModuleGetProperties, (ze_module_handle_t a, ze_module_properties_t *b), (
 CALL(zeModuleDynamicLink, (uint32_t a, ze_module_handle_t *b, ze_module_build_log_handle_t *c), (a, b, c))
 CALL(zeModuleGetGlobalPointer, (ze_module_handle_t a, const char *b, size_t *c, void **d), (a, b, c, d))
 CALL(zeDeviceGetImageProperties, (ze_device_handle_t a, ze_device_image_properties_t *b), (a, b))
-CALL(zeImageGetProperties,
-     (ze_device_handle_t a, const ze_image_desc_t *b, ze_image_properties_t *c),
-     (a, b, c))
 CALL(zeImageCreate,
      (ze_context_handle_t a, ze_device_handle_t b, const ze_image_desc_t *c, ze_image_handle_t *d),
      (a, b, c, d))

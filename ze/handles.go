@@ -42,5 +42,11 @@ func (p *EventPool) Handle() unsafe.Pointer { return rawHandle(p.life, unsafe.Po
 // Handle returns the ze_event_handle_t, or nil after Close.
 func (e *Event) Handle() unsafe.Pointer { return rawHandle(e.life, unsafe.Pointer(e.handle)) }
 
+// Handle returns the ze_image_handle_t, or nil after Close.
+func (i *Image) Handle() unsafe.Pointer { return rawHandle(i.life, unsafe.Pointer(i.handle)) }
+
+// Handle returns the ze_sampler_handle_t, or nil after Close.
+func (s *Sampler) Handle() unsafe.Pointer { return rawHandle(s.life, unsafe.Pointer(s.handle)) }
+
 // Pointer returns the span's start for a C call, or nil after Close. Go must not follow it.
 func (s Span) Pointer() unsafe.Pointer { return rawHandle(s.life, s.start) }
