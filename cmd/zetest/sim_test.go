@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/defect"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
@@ -45,7 +46,7 @@ const (
 	ceilSign    = "math/ceil-zero-sign/fp64"
 )
 
-// expectHealthySim allows passes, the skips of what a GPU lacks, and known defects.
+// expectHealthySim allows passes, the skips of images and of what a GPU lacks, and known defects.
 // It returns the checks that met those.
 func (r checkRun) expectHealthySim(t *testing.T) (defects []string) {
 	t.Helper()
@@ -53,7 +54,8 @@ func (r checkRun) expectHealthySim(t *testing.T) (defects []string) {
 	r.expectOnly(t, report.Pass, report.Skip, report.Warn)
 	for _, result := range r.Results {
 		unexplained := result.Status == report.Warn && result.KnownDefect == ""
-		if unexplained || strings.Contains(result.Detail, "simulator") {
+		unmodelled := strings.Contains(result.Detail, "simulator") && result.Detail != check.ImagesNotSimulated
+		if unexplained || unmodelled {
 			t.Errorf("%s: %s: %s", result.Name, result.Status, result.Detail)
 		}
 	}
@@ -175,7 +177,7 @@ func TestExecRunsTheExamples(t *testing.T) {
 	}
 	for _, gpu := range simGPUs {
 		cmd := exec.Command("zetest", "exec", "--target", "sim:"+gpu, "--",
-			examples, "-test.v", "-test.run", "^Example")
+			examples, "-test.v", "-test.run", "^Example", "-test.skip", "^ExampleImage$") // it has no images
 		cmd.Dir = "../../ze"
 		if printed, err := cmd.CombinedOutput(); err != nil || bytes.Count(printed, []byte("--- PASS")) < 3 {
 			t.Errorf("%s: %v\n%s", gpu, err, printed)

@@ -127,6 +127,9 @@ func TestSuiteBuildsOnEveryDryGPU(t *testing.T) {
 			if len(built) < 120 || !slices.Contains(built, "block/vadd-raw-send") {
 				t.Errorf("built only %v", built)
 			}
+			if hasImages := gpu != "pvc"; slices.Contains(built, "image/sample/linear/3d") != hasImages {
+				t.Errorf("want images built on all but pvc, got %v", built)
+			}
 		})
 	}
 }

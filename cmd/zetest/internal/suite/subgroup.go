@@ -138,10 +138,14 @@ func collectiveChecks() []check.Check {
 	return checks
 }
 
+func isPoCL(d *ze.Device) bool {
+	return strings.Contains(d.Driver.Version, "Portable Computing Language")
+}
+
 // divergentShuffles is a need that rules out PoCL. It makes each shuffle a barrier for the whole group, so all
 // its lanes follow the first one's branch.
 func divergentShuffles(d *ze.Device) string {
-	if strings.Contains(d.Driver.Version, "Portable Computing Language") {
+	if isPoCL(d) {
 		return "PoCL cannot shuffle under a branch that only some lanes take"
 	}
 	return ""
