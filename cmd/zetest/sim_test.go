@@ -72,6 +72,9 @@ func expectedDefects(gpu string, device report.Device) []string {
 	if defect.FillHalfWord.Affects(intelGPU, device.DriverVersion) {
 		checks = append(checks, "memory/fill-half-word/compute-engine")
 	}
+	if defect.RegionOneSlice.Affects(intelGPU, device.DriverVersion) {
+		checks = append(checks, "memory/region-one-slice/compute-engine")
+	}
 	hasCopyEngine := gpu != "tgllp"
 	if hasCopyEngine && defect.RegionInterior.Affects(intelGPU, device.DriverVersion) {
 		checks = append(checks, "memory/region-interior/copy-engine")

@@ -4,6 +4,8 @@
 package check
 
 import (
+	"time"
+
 	"zetest/cmd/zetest/internal/defect"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/kernels"
@@ -41,4 +43,6 @@ type Settings struct {
 	Seed   uint32
 	// Named says that the user asked for this check by its exact name.
 	Named bool
+	// Timeout is how long the check, or each [T.Step] of it, has before it counts as hung.
+	Timeout time.Duration
 }

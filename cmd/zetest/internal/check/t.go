@@ -9,6 +9,7 @@ import (
 	"zetest/cmd/zetest/internal/defect"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/stack"
+	"zetest/cmd/zetest/internal/worker"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -99,6 +100,9 @@ func Own[C io.Closer](t *T, object C) C {
 	t.owned = append(t.owned, object)
 	return object
 }
+
+// Step starts the deadline afresh. A crash or a hang from here on is reported as "while" doing this.
+func (t *T) Step(doing string) { t.task.Reach(worker.Stage(doing), "") }
 
 // Skip ends the check. Call it only while no work is in flight.
 func (t *T) Skip(reason string) { panic(stop{skip: reason}) }

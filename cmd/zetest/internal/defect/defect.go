@@ -64,9 +64,26 @@ var (
 			"not the pointers given, on a copy engine",
 		fixed: family.Release{Name: "23.17", Build: 26241},
 	}
+	RegionOneSlice = &Defect{
+		ID: "region-copy-ignores-slice",
+		summary: "Intel's driver copies a region of one slice from and to slice 0, " +
+			"whatever its origins, on a compute engine",
+		fixed: family.Release{Name: "24.17", Build: 29377},
+	}
+	RegionGaps = &Defect{
+		ID:      "region-copy-maps-too-little",
+		summary: "Intel's driver maps too little pageable memory for a region that has gaps between its rows or slices",
+		fixed:   family.Release{Name: "26.01", Build: 36711},
+	}
+	RegionLaterSlice = &Defect{
+		ID:      "region-copy-maps-first-slice",
+		summary: "Intel's driver maps slice 0 of pageable memory for a region that is one later slice",
+		fixed:   family.Release{Name: "26.31", Build: 39395},
+	}
 )
 
-var all = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior}
+var all = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
+	RegionOneSlice, RegionGaps, RegionLaterSlice}
 
 func (d *Defect) hasFix() bool { return d.fixed != family.Release{} }
 

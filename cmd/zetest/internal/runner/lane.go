@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,10 +100,11 @@ func (l *lane) executeCheck(ctx context.Context, c check.Check, seed uint32) (ch
 		defer l.run.oneAtATime.Unlock()
 	}
 	settings := check.Settings{
-		Target: l.run.stack.Target,
-		Level:  max(plan.Level, c.Level),
-		Seed:   seed,
-		Named:  plan.names(c),
+		Target:  l.run.stack.Target,
+		Level:   max(plan.Level, c.Level),
+		Seed:    seed,
+		Named:   plan.names(c),
+		Timeout: cmp.Or(work.Timeout, l.run.stack.Timeout),
 	}
 	l.run.update(func() { l.run.doing = c.Name })
 	start := time.Now()

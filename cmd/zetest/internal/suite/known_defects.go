@@ -12,7 +12,7 @@ import (
 	"zetest/ze"
 )
 
-// mathDefectChecks leaves out fillHalfWord and regionInterior, which run beside the other fills and region copies.
+// mathDefectChecks leaves out those of fills and region copies, which run beside the others of their kind.
 func mathDefectChecks() []check.Check {
 	return []check.Check{
 		{
@@ -142,6 +142,21 @@ func afterMisplacedFills(size int, done []fill) [][]byte {
 		tailEarly = append(tailEarly, dwords, tail)
 	}
 	return [][]byte{afterFills(size, allEarly), afterFills(size, tailEarly)}
+}
+
+// regionOneSlice meets a defect of compute engines: the driver takes a box of one slice for a rectangle.
+func regionOneSlice(t *check.T, engine *ze.Engine) {
+	slice := box
+	slice.size.Z = 1
+	slice.run(t, engine, placeByAllocation, func(dst *check.Buffer[byte], in []byte) {
+		var wrong [][]byte
+		if engine.Compute {
+			first := slice
+			first.to.Z, first.from.Z = 0, 0
+			wrong = [][]byte{first.result(in)}
+		}
+		check.EqualOrKnown(t, dst, slice.result(in), defect.RegionOneSlice, wrong...)
+	})
 }
 
 // regionInterior meets a defect of copy engines: the driver counts each region from the start of its allocation,

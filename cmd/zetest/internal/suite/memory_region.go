@@ -22,6 +22,10 @@ func regionChecks() []check.Check {
 			Name:    "memory/region-interior",
 			Summary: "a rectangle is copied between pointers into the middle of allocations",
 		}, regionInterior),
+		onEachEngine(check.Check{
+			Name:    "memory/region-one-slice",
+			Summary: "one slice is copied from the middle of a volume to the middle of another",
+		}, regionOneSlice),
 	)
 }
 
