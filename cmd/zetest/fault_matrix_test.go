@@ -54,13 +54,18 @@ var workFaults = faultTable{
 	"launch-ignores-count-y":          {"kernel/index-2d", "kernel/index-3d"},
 	"with-arguments-drops-last-group": {"stream/launch-with-arguments"},
 	"with-arguments-keeps-group-size": {"stream/launch-with-arguments"},
+	"image-ignores-origin":            {"image/copy"},
+	"image-first-slice-only":          {"image/copy/3d", "image/largest/3d"},
+	"sampler-always-nearest":          {"image/sample/linear"},
+	"sampler-always-linear":           {"image/sample/nearest"},
+	"sampler-always-clamps":           {"image/sample"},
 	"eviction-zeroes":                 {"stream/memory/resident"},
 	"ignore-spec-constants":           {"kernel/specialization-constants"},
 }
 
 // Each check in claimOrder must be in orderingFaults or in claimNoOrder.
 var (
-	claimOrder   = pattern.List{"sync", "stream/in-order", "stream/wait", "stream/events", "stream/transfers"}
+	claimOrder   = pattern.List{"sync", "*/*order", "stream/wait", "stream/events", "stream/transfers"}
 	claimNoOrder = pattern.List{"sync/timestamp", "sync/list/reset", "sync/list/captured-arguments", "sync/threads"}
 )
 
@@ -68,11 +73,11 @@ var orderingFaults = faultTable{
 	"drop-barriers": {
 		"sync/barrier", "sync/chain", "sync/fence", "sync/queue-wait", "sync/list/reuse",
 		"sync/immediate/asynchronous", "sync/event/host-to-device", "sync/event/device-to-host",
-		"sync/event/across-queues", "engine/every-queue/compute-engine", "stream/memory/recycle",
+		"sync/event/across-queues", "engine/every-queue/compute-engine", "stream/memory/recycle", "image/order",
 	},
 	"drop-waits": {
 		"sync/event/in-list", "sync/event/host-to-device", "sync/event/across-*", "sync/event/reset",
-		"sync/immediate/asynchronous", "stream/events",
+		"sync/immediate/asynchronous", "stream/events", "image/order",
 	},
 	"signal-early": {
 		"sync/fence", "sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events",
