@@ -13,8 +13,10 @@ var flips = []struct {
 	fault  string
 	checks pattern.List
 }{
-	{"flip-fill-output", pattern.List{"memory/fill*"}},
-	{"flip-copy-output", pattern.List{"memory/copy", "memory/region*", "multi/peer-copy", "engine/*/copy-engine"}},
+	{"flip-fill-output", pattern.List{"memory/fill*", "program/fill"}},
+	{"flip-copy-output", pattern.List{
+		"memory/copy", "memory/region*", "multi/peer-copy", "engine/*/copy-engine", "program/copy", "program/region",
+	}},
 	{"flip-image-output", pattern.List{"image/copy", "image/largest"}},
 	// These compare one of their kernel's many columns, which a flip seldom hits.
 	{"drop-launch", pattern.List{"math/*-zero-sign"}},
@@ -39,12 +41,16 @@ var faultMatrix = []struct {
 	caught   catch
 }{
 	{workFaults, overCPU, byItsOwnComparison},
+	{narrowFaults, overCPU, byItsOwnComparison},
 	{orderingFaults, overCPU, byItsOwnComparison},
 	{clockFaults, overCPU, byItsOwnComparison},
 	{answerFaults, overCPU, byItsOwnComparison},
 	{compilerFaults, overDry, byItsOwnComparison},
 	{harnessFaults, overCPU, noticed},
 }
+
+// testedElsewhere are the faults that no one check is to notice: slowness, and trouble with a whole device.
+var testedElsewhere = []string{"slow", "fail-query", "vanish"}
 
 var workFaults = faultTable{
 	"drop-launch":                     {"usm/round-trip"},
@@ -63,6 +69,53 @@ var workFaults = faultTable{
 	"ignore-spec-constants":           {"kernel/specialization-constants"},
 }
 
+// narrowFaults lie in one dimension of one command, where no hand-picked size may ever go.
+var narrowFaults = byCatcher(map[string][]string{
+	"program/copy": {
+		"copy-drops-single-byte", "copy-misaligned-source", "copy-misaligned-destination",
+		"copy-short-from-pageable", "copy-short-to-pageable", "copy-short-in-shared",
+		"copy-short-within-allocation", "immediate-copy-short", "copy-engine-copy-short", "offloaded-copy-short",
+	},
+	"program/fill": {
+		"fill-drops-single-pattern", "fill-skips-zeros", "fill-skips-ones", "fill-cuts-long-pattern",
+		"fill-short-if-misaligned", "fill-short-on-fast-path", "fill-short-in-host", "fill-short-in-shared",
+		"immediate-fill-short", "copy-engine-fill-short",
+	},
+	"program/region": {
+		"region-first-slice-only", "region-ignores-source-z", "region-ignores-destination-z",
+		"region-stops-at-16384-columns", "region-stops-at-16384-rows", "region-narrow-if-one-row",
+		"region-narrow-if-packed", "region-narrow-from-pageable", "region-narrow-to-pageable",
+		"immediate-region-narrow", "copy-engine-region-narrow",
+	},
+	"program/launch": {
+		"launch-stops-at-65535-groups", "launch-ignores-count-y", "launch-ignores-count-z", "launch-ignores-size-z",
+		"immediate-drops-last-group", "arguments-stale-past-4", "arguments-stale-past-16", "arguments-drop-zero",
+		"arguments-cut-at-4-bytes", "arguments-cut-at-16-bytes", "arguments-align-pointers",
+	},
+	"program/order": {
+		"first-wait-only", "last-wait-only", "first-8-waits-only", "barrier-first-wait-only",
+		"wait-first-wait-only", "copy-first-wait-only", "region-first-wait-only", "fill-first-wait-only",
+		"launch-first-wait-only", "pageable-copy-drops-waits", "first-8-lists-only",
+	},
+	"program/large": {
+		"copy-short-at-4mib", "copy-stops-at-4mib", "copy-stops-at-16mib", "copy-loses-seam",
+		"copy-loses-remainder", "copy-large-misaligned", "pageable-copy-stops-at-4mib",
+		"immediate-copy-stops-at-4mib", "copy-engine-copy-stops-at-4mib", "fill-stops-at-4mib",
+		"fill-stops-at-16mib", "fill-loses-remainder", "copy-engine-fill-stops-at-4mib",
+	},
+})
+
+// byCatcher makes a table from the faults that each check must catch.
+func byCatcher(faults map[string][]string) faultTable {
+	table := faultTable{}
+	for catcher, names := range faults {
+		for _, fault := range names {
+			table[fault] = append(table[fault], catcher)
+		}
+	}
+	return table
+}
+
 // Each check in claimOrder must be in orderingFaults or in claimNoOrder.
 var (
 	claimOrder   = pattern.List{"sync", "*/*order", "stream/wait", "stream/events", "stream/transfers"}
@@ -74,26 +127,29 @@ var orderingFaults = faultTable{
 		"sync/barrier", "sync/chain", "sync/fence", "sync/queue-wait", "sync/list/reuse",
 		"sync/immediate/asynchronous", "sync/event/host-to-device", "sync/event/device-to-host",
 		"sync/event/across-queues", "engine/every-queue/compute-engine", "stream/memory/recycle", "image/order",
+		"program/order",
 	},
 	"drop-waits": {
 		"sync/event/in-list", "sync/event/host-to-device", "sync/event/across-*", "sync/event/reset",
-		"sync/immediate/asynchronous", "stream/events", "image/order",
+		"sync/immediate/asynchronous", "stream/events", "image/order", "program/order",
 	},
 	"signal-early": {
 		"sync/fence", "sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events",
 	},
-	"event-signals-early":          {"sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events"},
-	"queue-wait-early":             {"sync/queue-wait"},
-	"list-wait-early":              {"stream/wait", "stream/in-order/immediate", "stream/transfers"},
-	"ignore-in-order":              {"stream/in-order", "stream/wait", "stream/events/ordinary", "stream/transfers"},
+	"event-signals-early": {"sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events"},
+	"queue-wait-early":    {"sync/queue-wait"},
+	"list-wait-early":     {"stream/wait", "stream/in-order/immediate", "stream/transfers"},
+	"ignore-in-order": {
+		"stream/in-order", "stream/wait", "stream/events/ordinary", "stream/transfers", "program/order",
+	},
 	"reused-event-stays-signalled": {"stream/events/counter-*"},
 	"ignore-synchronous":           {"sync/immediate/synchronous"},
-	"host-ignores-event-reset":     {"sync/event/reset", "stream/events/ordinary"},
-	"list-ignores-event-reset":     {"sync/event/reset"},
-	"immediate-drops-waits":        {"sync/immediate/asynchronous", "stream/events"},
-	"copy-engine-drops-waits":      {"sync/event/across-engines"},
-	"first-list-only":              {"sync/list/several"},
-	"list-stops-at-256-commands":   {"sync/chain"},
+	"host-ignores-event-reset":     {"sync/event/reset", "stream/events/ordinary", "program/order"},
+	"list-ignores-event-reset":     {"sync/event/reset", "program/order"},
+	"immediate-drops-waits":        {"sync/immediate/asynchronous", "stream/events", "program/order"},
+	"copy-engine-drops-waits":      {"sync/event/across-engines", "program/order"},
+	"first-list-only":              {"sync/list/several", "program/order"},
+	"list-stops-at-256-commands":   {"sync/chain", "program/order"},
 }
 
 var clockFaults = faultTable{

@@ -2,9 +2,12 @@ package main
 
 import (
 	"maps"
+	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"zetest/cmd/zetest/internal/check"
@@ -162,6 +165,38 @@ func TestNoCheckEscapesTheMatrix(t *testing.T) {
 	for _, name := range matching(claimOrder) {
 		if !catchersOf(orderingFaults).Matches(name) && !claimNoOrder.Matches(name) {
 			t.Errorf("%s is about order, and no fault in ordering is tried on it", name)
+		}
+	}
+}
+
+// offeredFaults are those that the driver lists when it is asked for another.
+func offeredFaults(t *testing.T) []string {
+	t.Helper()
+	cmd := exec.Command("zetest", "devices", "--target", "cpu", "--driver", faultDriver, "--verbose")
+	cmd.Env = append(os.Environ(), injecting("unheard-of", openCLDriver)...)
+	printed, _ := cmd.CombinedOutput()
+	list := regexp.MustCompile(`want one of (.*)`).FindSubmatch(printed)
+	if list == nil {
+		t.Fatalf("the driver lists no faults:\n%s", printed)
+	}
+	return strings.Fields(string(list[1]))
+}
+
+func TestNoFaultEscapesTheMatrixOrTheManual(t *testing.T) {
+	tried := slices.Clone(testedElsewhere)
+	for _, flip := range flips {
+		tried = append(tried, flip.fault)
+	}
+	for _, section := range faultMatrix {
+		tried = slices.AppendSeq(tried, maps.Keys(section.catchers))
+	}
+	manual := string(must(os.ReadFile("../../docs/faults.md")))
+	for _, fault := range offeredFaults(t) {
+		if !slices.Contains(tried, fault) {
+			t.Errorf("no check is to notice %s", fault)
+		}
+		if !strings.Contains(manual, "`"+fault+"`") {
+			t.Errorf("docs/faults.md lacks %s", fault)
 		}
 	}
 }
