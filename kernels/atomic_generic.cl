@@ -22,7 +22,7 @@ kernel void generic_add(global const T *values, global T *in_global, global T *o
   *cell = values[i];
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   old[i] = atomic_fetch_add_explicit((volatile ATOMIC(T) *)cell, values[i], memory_order_relaxed,
-                                     memory_scope_work_group);
+                                     memory_scope_device);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   left[i] = *cell;
 }

@@ -6,12 +6,13 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/kernels"
+	"zetest/ze"
 )
 
 const atomicModule kernels.Module = "atomic"
 
 const (
-	atomicCells     = 4 // in one set, as in kernels/atomic.cl
+	atomicCells     = 4 // in one set, as in kernels/atomic.clh
 	atomicGroupSize = 64
 )
 
@@ -26,6 +27,14 @@ const (
 	localSpace   addressSpace = "local"
 	privateSpace addressSpace = "private"
 )
+
+// setsOfCells is one in global memory, for which all items contend. In local memory each group has its own.
+func (s addressSpace) setsOfCells(groups int) int {
+	if s == localSpace {
+		return groups
+	}
+	return 1
+}
 
 func atomicChecks() []check.Check {
 	return slices.Concat(atomicChecksOf[uint32](32), atomicChecksOf[uint64](64))
@@ -155,11 +164,7 @@ func contendedCompareExchange[E atomicInteger]() contention[E] {
 }
 
 func (c contention[E]) run(t *check.T, space addressSpace) {
-	// In global memory all items contend for one set of cells. In local memory each group has its own.
-	sets := 1
-	if space == localSpace {
-		sets = c.groups
-	}
+	sets := space.setsOfCells(c.groups)
 	in := check.Random[E](t, c.groups*atomicGroupSize)
 	want := check.Random[E](t, sets*atomicCells)
 	if c.start != nil {
@@ -199,7 +204,7 @@ func takeTurns[E atomicInteger](t *check.T) {
 }
 
 // eachOnce checks that the buffers hold the values, in any order.
-func eachOnce[E atomicInteger](t *check.T, values []E, buffers ...*check.Buffer[E]) {
+func eachOnce[E ze.Element](t *check.T, values []E, buffers ...*check.Buffer[E]) {
 	unclaimed := map[E]int{}
 	for _, value := range values {
 		unclaimed[value]++
@@ -207,7 +212,7 @@ func eachOnce[E atomicInteger](t *check.T, values []E, buffers ...*check.Buffer[
 	for _, buffer := range buffers {
 		check.Each(t, buffer, func(_ int, got E) string {
 			if unclaimed[got] == 0 {
-				return fmt.Sprintf("expected a value that no other item has, got %d", got)
+				return fmt.Sprintf("expected a value that no other item has, got %v", got)
 			}
 			unclaimed[got]--
 			return ""
