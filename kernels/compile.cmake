@@ -1,4 +1,4 @@
-# Compiles every kernels/*.cl to OUT/*.spv. Run by the "kernels" target, or as:
+# Compiles every kernels/*.cl, and assembles every kernels/*.spvasm, to OUT/*.spv. Run by the "kernels" target, or as:
 #   cmake -DOUT=kernels/spv [-DONLY=core] -P kernels/compile.cmake
 #
 # Comment lines in a source steer its build:
@@ -7,18 +7,28 @@
 #   // variant NAME: ...   one module, SOURCE.NAME.spv, for each such line, with these options
 #
 # The language is OpenCL C 1.2 unless a source asks for more: 2.0 makes pointers generic, which some runtimes cannot build.
+#
+# Assembly is for what the pinned clang cannot emit. Its line "; Version: X.Y" gives its version of SPIR-V.
 cmake_minimum_required(VERSION 3.22)
 find_program(CLANG NAMES clang-15 REQUIRED)
 find_program(LLVM_SPIRV NAMES llvm-spirv-15 REQUIRED)
+find_program(SPIRV_AS NAMES spirv-as REQUIRED)
 find_program(SPIRV_VAL NAMES spirv-val REQUIRED)
 set(here ${CMAKE_CURRENT_LIST_DIR})
 get_filename_component(OUT ${OUT} ABSOLUTE)
 file(MAKE_DIRECTORY ${OUT})
 
-# Older validators misread OpAsmTargetINTEL, and call any module with inline assembly invalid.
 execute_process(COMMAND ${SPIRV_VAL} --version OUTPUT_VARIABLE version)
 string(REGEX MATCH "v([0-9]+\\.[0-9]+)" version "${version}")
 set(validator_version ${CMAKE_MATCH_1})
+
+# Older validators misread these extensions or do not know them, and call any module that has one invalid.
+set(misread "inline_assembly|memory_access_aliasing|bfloat16_conversion")
+function(validate module extensions)
+  if(NOT extensions MATCHES ${misread} OR validator_version VERSION_GREATER_EQUAL 2026.4)
+    execute_process(COMMAND ${SPIRV_VAL} ${OUT}/${module}.spv COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+endfunction()
 
 function(directive source name result)
   file(STRINGS ${here}/${source} lines REGEX "^// ${name}: ")
@@ -37,9 +47,16 @@ function(compile source module)
             ${flags} ${ARGN} ${source} -o -
     COMMAND ${LLVM_SPIRV} --spirv-max-version=1.2 --spirv-ext=${allowed} - -o ${OUT}/${module}.spv
     WORKING_DIRECTORY ${here} COMMAND_ERROR_IS_FATAL ANY)
-  if(NOT allowed MATCHES inline_assembly OR validator_version VERSION_GREATER_EQUAL 2026.4)
-    execute_process(COMMAND ${SPIRV_VAL} ${OUT}/${module}.spv COMMAND_ERROR_IS_FATAL ANY)
-  endif()
+  validate(${module} "${allowed}")
+endfunction()
+
+function(assemble source module)
+  file(STRINGS ${here}/${source} version REGEX "^; Version: ")
+  string(REGEX MATCH "[0-9.]+" version "${version}")
+  execute_process(COMMAND ${SPIRV_AS} --target-env spv${version} ${source} -o ${OUT}/${module}.spv
+                  WORKING_DIRECTORY ${here} COMMAND_ERROR_IS_FATAL ANY)
+  file(STRINGS ${here}/${source} extensions REGEX "^ *OpExtension ")
+  validate(${module} "${extensions}")
 endfunction()
 
 if(NOT ONLY)
@@ -60,8 +77,13 @@ foreach(source IN LISTS sources)
     compile(${source} ${name}.${CMAKE_MATCH_1} ${options})
   endforeach()
 endforeach()
+file(GLOB sources RELATIVE ${here} ${here}/${ONLY}.spvasm)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  assemble(${source} ${name})
+endforeach()
 
 # Lets a machine with no clang tell that the modules are stale. The flags are in this file.
-file(GLOB inputs RELATIVE ${here} ${here}/*.cl ${here}/*.clh ${here}/compile.cmake)
+file(GLOB inputs RELATIVE ${here} ${here}/*.cl ${here}/*.clh ${here}/*.spvasm ${here}/compile.cmake)
 execute_process(COMMAND ${CMAKE_COMMAND} -E sha256sum ${inputs} OUTPUT_FILE ${OUT}/sources.sha256
                 WORKING_DIRECTORY ${here} COMMAND_ERROR_IS_FATAL ANY)

@@ -21,7 +21,11 @@ func TestModulesAreNotStale(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sources = append(sources, "compile.cmake")
+	assembly, err := filepath.Glob("*.spvasm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources = slices.Concat(sources, assembly, []string{"compile.cmake"})
 	slices.Sort(sources)
 	var currentSums strings.Builder
 	for _, name := range sources {
@@ -37,6 +41,9 @@ func TestModulesAreNotStale(t *testing.T) {
 		t.Errorf("run: cmake --build build --target kernels\n%v%s", err, diff)
 	}
 }
+
+// beyondOldTools matches the modules with an extension that old releases of SPIRV-Tools misread or do not know.
+var beyondOldTools = regexp.MustCompile(`^(raw_send|bfloat16|sycl)`)
 
 func TestModulesSuitEveryDriver(t *testing.T) {
 	// Where a little-endian module keeps its version.
@@ -55,13 +62,13 @@ func TestModulesSuitEveryDriver(t *testing.T) {
 			t.Fatal(err)
 		}
 		err = spirv.Validate(code)
-		// These hold inline assembly, which old releases of SPIRV-Tools misread.
-		excused := strings.HasPrefix(name, "raw_send") && errors.Is(err, spirv.ErrToolsTooOld)
+		excused := beyondOldTools.MatchString(name) && errors.Is(err, spirv.ErrToolsTooOld)
 		if err != nil && !excused {
 			t.Errorf("%s: %v", name, err)
 		}
 		version := spirv.Version{Major: int(code[majorByte]), Minor: int(code[minorByte])}
-		if version.Major != 1 || version.Minor > 2 {
+		newOnPurpose := name == "sycl.spv"
+		if !newOnPurpose && (version.Major != 1 || version.Minor > 2) {
 			t.Errorf("%s is SPIR-V %v, and older drivers take only 1.2", name, version)
 		}
 	}

@@ -77,3 +77,18 @@ COLLECTIVE(divergent_branch) {
   }
   PUT(narrow), PUT(middle), PUT(x);
 }
+
+// Each round's result replaces its operand. In a loop whose count it does not know, a compiler gives both
+// one register, where the first lanes' results can overwrite what the last have yet to read.
+#define SHUFFLE_IN_PLACE(type)                                                                   \
+  KERNEL shuffle_in_place_##type(global type *values, global const uint *sources, uint rounds) { \
+    size_t slot = SUBGROUP * SIMD + LANE;                                                        \
+    type x = values[slot];                                                                       \
+    uint source = sources[slot];                                                                 \
+    for (uint i = 0; i < rounds; i++) x = intel_sub_group_shuffle(x, source);                    \
+    values[slot] = x;                                                                            \
+  }
+SHUFFLE_IN_PLACE(ushort)
+SHUFFLE_IN_PLACE(uint)
+SHUFFLE_IN_PLACE(ulong)
+SHUFFLE_IN_PLACE(float)

@@ -32,6 +32,10 @@ func truncated(detail string) error {
 var unknownNumber = regexp.MustCompile(
 	`^Invalid (opcode|[\w -]+? operand): (?:\d+ has invalid mask (component) )?(\d+)`)
 
+// misplacedAliasScope matches the complaint of a validator that takes the declarations of
+// SPV_INTEL_memory_access_aliasing for code. They rightly stand outside functions.
+var misplacedAliasScope = regexp.MustCompile(`Alias\w+DeclINTEL must appear in a block`)
+
 // newerFeature tells whether the parser stopped at a number that Khronos may
 // have given to an extension since, rather than at one that is simply wrong.
 func newerFeature(message string) (feature string, ok bool) {

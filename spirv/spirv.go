@@ -67,6 +67,9 @@ func Validate(module []byte) error {
 	if err != nil && misreadsInlineAssembly(words) {
 		return tooOld("it misreads OpAsmTargetINTEL")
 	}
+	if err != nil && misplacedAliasScope.MatchString(err.Error()) {
+		return tooOld("it does not know where alias scopes are declared")
+	}
 	return err
 }
 

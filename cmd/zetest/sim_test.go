@@ -16,7 +16,6 @@ import (
 	"zetest/cmd/zetest/internal/defect"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
-	"zetest/ze"
 )
 
 // scripts/test-latest asks for more than CI has time for.
@@ -68,15 +67,17 @@ func (r checkRun) expectHealthySim(t *testing.T) (defects []string) {
 // expectedDefects adds the checks that meet a defect of the installed driver to those of the compiler.
 func expectedDefects(gpu string, device report.Device) []string {
 	checks := slices.Clone(simExpectations[gpu].defects)
-	intelGPU := ze.Properties{GPU: true, VendorID: device.VendorID}
-	if defect.FillHalfWord.Affects(intelGPU, device.DriverVersion) {
+	if hasDefect(defect.BuiltinCast, device) {
+		checks = append(checks, syclModule)
+	}
+	if hasDefect(defect.FillHalfWord, device) {
 		checks = append(checks, "memory/fill-half-word/compute-engine")
 	}
 	if defect.RegionOneSlice.Affects(intelGPU, device.DriverVersion) {
 		checks = append(checks, "memory/region-one-slice/compute-engine")
 	}
 	hasCopyEngine := gpu != "tgllp"
-	if hasCopyEngine && defect.RegionInterior.Affects(intelGPU, device.DriverVersion) {
+	if hasCopyEngine && hasDefect(defect.RegionInterior, device) {
 		checks = append(checks, "memory/region-interior/copy-engine")
 	}
 	return checks

@@ -24,7 +24,10 @@ type Check struct {
 	Lenient string
 	// Sidesteps is a known defect that this check failed on in an earlier release, and now leaves to a narrow one.
 	Sidesteps *defect.Defect
-	Run       func(t *T)
+	// CrashesBuild is a known defect by which the compiler dies on Module. On a stack that has it, the
+	// module is not built beforehand, and the check gets a worker of its own. See [Check.ExcuseCrash].
+	CrashesBuild *defect.Defect
+	Run          func(t *T)
 }
 
 // Names lists the checks' names.

@@ -2,9 +2,13 @@ package check
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"zetest/cmd/zetest/internal/defect"
+	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/stack"
+	"zetest/cmd/zetest/internal/worker"
 	"zetest/ze"
 )
 
@@ -34,6 +38,25 @@ func EqualOrKnown[E ze.Element](t *T, b *Buffer[E], want []E, known *defect.Defe
 		t.defect = known
 		t.record(&t.warnings, known.Explain()+"\n"+m.describe(b))
 	}
+}
+
+// MayCrashCompiler reports whether the device and its driver are among those with the check's CrashesBuild.
+func (c Check) MayCrashCompiler(device ze.Properties, driverVersion string) bool {
+	return c.CrashesBuild != nil && c.CrashesBuild.Affects(device, driverVersion)
+}
+
+// ExcuseCrash is [Settle] on a stack where the check [Check.MayCrashCompiler]. A bad memory access in
+// the build of the check's own module is the known defect. Any other death, and a hang, stay errors.
+func (c Check) ExcuseCrash(outcome Outcome, err error) Outcome {
+	crash, crashed := errors.AsType[*worker.Crash](err)
+	inOwnBuild := worker.Event{Stage: stack.Building, Subject: "module " + string(c.Module)}
+	if !crashed || crash.Signal != "SIGSEGV" || crash.During != inOwnBuild {
+		return Settle(outcome, err)
+	}
+	known := ended(report.Warn, c.CrashesBuild.Explain(), crash.Error())
+	known.Defect = c.CrashesBuild.ID
+	known.InBuild = true
+	return known
 }
 
 // has reports whether the device is one of those with the defect.

@@ -10,13 +10,15 @@ import (
 	"zetest/ze"
 )
 
-// Defect is one way in which a healthy install of Intel's stack computes wrong values.
+// Defect is one way in which a healthy install of Intel's stack computes wrong values, or crashes.
 type Defect struct {
 	// ID never changes. Reports carry it.
 	ID      string
 	summary string
 	// gpus are those that have it; none means all of Intel's.
 	gpus []family.Generation
+	// since is the first release of the driver with it; the zero value if all before the fix have it.
+	since family.Release
 	// fixed is the first release of the driver without it; the zero value if there is none.
 	fixed family.Release
 	// outlook is what to say where there is no such release.
@@ -80,10 +82,31 @@ var (
 		summary: "Intel's driver maps slice 0 of pageable memory for a region that is one later slice",
 		fixed:   family.Release{Name: "26.31", Build: 39395},
 	}
+	BuiltinCast = &Defect{
+		ID: "builtin-cast-crashes",
+		summary: "Intel's compiler crashes on the way in which DPC++ reads a work-item's ID, " +
+			"so a SYCL program will crash when it builds its kernels",
+		fixed: family.Release{Name: "23.52", Build: 28202},
+	}
+	ShuffleInPlace = &Defect{
+		ID: "shuffle-overwrites-source",
+		summary: "Intel's compiler lets the first half of a subgroup of 32 overwrite " +
+			"what the second half has yet to read, in a shuffle that replaces its operand",
+		gpus:  []family.Generation{family.XeHPC, family.Xe2},
+		since: family.Release{Name: "23.05", Build: 25593},
+		fixed: family.Release{Name: "24.39", Build: 31294},
+	}
+	DotSaturation = &Defect{
+		ID:      "dot-saturation-wraps",
+		summary: "Intel's compiler lets the saturating sum of a dot product wrap around",
+		fixed:   family.Release{Name: "23.09", Build: 25812},
+	}
 )
 
-var all = []*Defect{SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
-	RegionOneSlice, RegionGaps, RegionLaterSlice}
+var all = []*Defect{
+	SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
+	RegionOneSlice, RegionGaps, RegionLaterSlice, BuiltinCast, ShuffleInPlace, DotSaturation,
+}
 
 func (d *Defect) hasFix() bool { return d.fixed != family.Release{} }
 
@@ -98,7 +121,7 @@ func (d *Defect) Affects(gpu ze.Properties, driverVersion string) bool {
 		return true
 	}
 	build, known := family.BuildOf(driverVersion)
-	return known && build < d.fixed.Build
+	return known && d.since.Build <= build && build < d.fixed.Build
 }
 
 // Explain names the defect, and says what to do about it.

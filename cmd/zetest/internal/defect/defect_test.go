@@ -13,6 +13,7 @@ import (
 func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 	intel := familytest.IntelGPU
 	arc := intel(0x56a0, 12, 55)
+	pvc := intel(0x0bda, 12, 60)
 	nvidiaGPU := ze.Properties{GPU: true, VendorID: 0x10de}
 	intelCPU := ze.Properties{VendorID: family.IntelVendor}
 	const openCLVersion = "1.4.0 (Intel(R) OpenCL Graphics 22.43.24595)"
@@ -35,6 +36,15 @@ func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 		"region on 23.17":                     {RegionInterior, arc, "1.3.26241", false},
 		"a build from source":                 {RegionInterior, arc, "1.3.0", false},
 		"a build with six digits":             {RegionInterior, arc, "1.20.100000", false},
+		"SYCL on 23.48":                       {BuiltinCast, arc, "1.3.27912", true},
+		"SYCL on 23.52":                       {BuiltinCast, arc, "1.3.28202", false},
+		"shuffle on 22.53":                    {ShuffleInPlace, pvc, "1.3.25242", false},
+		"shuffle on 23.05":                    {ShuffleInPlace, pvc, "1.3.25593", true},
+		"shuffle on 24.35":                    {ShuffleInPlace, pvc, "1.3.30872", true},
+		"shuffle on 24.39":                    {ShuffleInPlace, pvc, "1.6.31294", false},
+		"shuffle on Arc":                      {ShuffleInPlace, arc, "1.3.30872", false},
+		"dot products on 23.05":               {DotSaturation, arc, "1.3.25593", true},
+		"dot products on 23.09":               {DotSaturation, arc, "1.3.25812", false},
 		"through OpenCL":                      {RegionInterior, arc, openCLVersion, false},
 	}
 	for name, c := range cases {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"zetest/cmd/zetest/internal/check"
@@ -63,7 +64,8 @@ func (l *lane) execute(ctx context.Context, start time.Time) {
 // worker, the next builds each when it is needed, which pins the crash on the right check.
 func (l *lane) prebuild(ctx context.Context) {
 	builders := min(runtime.GOMAXPROCS(0), mostBuilders) / len(l.run.lanes)
-	request := prebuildRequest{Checks: check.Names(l.run.checks), Builders: max(builders, 1)}
+	safe := slices.DeleteFunc(slices.Clone(l.run.checks), l.mayCrashCompiler)
+	request := prebuildRequest{Checks: check.Names(safe), Builders: max(builders, 1)}
 	show := func(event worker.Event) { l.run.update(func() { l.run.doing = event.String() }) }
 	_, err := prebuildJob.Call(ctx, l.session, stack.Work{Listen: show, Optional: true}, request)
 	// A late build is no evidence: it shared the processor, and gets a deadline of its own next.
@@ -108,7 +110,7 @@ func (l *lane) executeCheck(ctx context.Context, c check.Check, seed uint32) (ch
 	}
 	l.run.update(func() { l.run.doing = c.Name })
 	start := time.Now()
-	outcome := check.Settle(checkJob.Call(ctx, l.session, work, checkRequest{Name: c.Name, Settings: settings}))
+	outcome := l.call(ctx, c, work, checkRequest{Name: c.Name, Settings: settings})
 	if outcome.Defect != "" && plan.Strict {
 		outcome.Status = report.Fail
 	}
@@ -116,6 +118,21 @@ func (l *lane) executeCheck(ctx context.Context, c check.Check, seed uint32) (ch
 		outcome.Detail += fmt.Sprintf("\nthis was in round %d, and no later one uses what was lost", l.round)
 	}
 	return outcome, time.Since(start)
+}
+
+func (l *lane) mayCrashCompiler(c check.Check) bool {
+	return c.MayCrashCompiler(l.session.Properties, l.session.Device.DriverVersion)
+}
+
+// call has a worker run the check. One that is known to kill the compiler
+// gets another worker than the rest, which so keep their modules.
+func (l *lane) call(ctx context.Context, c check.Check, work stack.Work, request checkRequest) check.Outcome {
+	if !l.mayCrashCompiler(c) {
+		return check.Settle(checkJob.Call(ctx, l.session, work, request))
+	}
+	apart := l.session.Apart()
+	defer l.run.shutDown(apart)
+	return c.ExcuseCrash(checkJob.Call(ctx, apart, work, request))
 }
 
 // rerun is the command line that runs the check again, alone and on the same data.

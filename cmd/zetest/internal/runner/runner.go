@@ -49,9 +49,14 @@ func (r *Run) Execute(ctx context.Context) {
 	start := time.Now()
 	r.stack.SideBySide(func(i int, session *stack.Session) {
 		r.lanes[i].execute(ctx, start)
-		err := session.Shutdown()
-		r.update(func() { r.shutdownErr = cmp.Or(r.shutdownErr, err) })
+		r.shutDown(session)
 	})
+}
+
+// shutDown ends the session's worker, and notes if it is the first not to go quietly.
+func (r *Run) shutDown(session *stack.Session) {
+	err := session.Shutdown()
+	r.update(func() { r.shutdownErr = cmp.Or(r.shutdownErr, err) })
 }
 
 // update makes a change that Results or Progress could see.

@@ -20,7 +20,8 @@ func IsIntelGPU(p ze.Properties) bool { return p.GPU && p.VendorID == family.Int
 // candidate is a device that --device may pick.
 type candidate struct {
 	report.Device
-	ref ref
+	ref        ref
+	properties ze.Properties
 }
 
 // bus is the machine whose every GPU the driver should list, or nil if it is not expected to.
@@ -44,7 +45,8 @@ func number(found []foundDevice, bus fs.FS) []candidate {
 		if bus != nil && !f.identified() {
 			continue
 		}
-		candidates = append(candidates, candidate{Device: describe(len(candidates), f), ref: f.Ref})
+		device := describe(len(candidates), f)
+		candidates = append(candidates, candidate{Device: device, ref: f.Ref, properties: f.Properties})
 		addresses = append(addresses, f.Properties.PCIAddress)
 	}
 	if bus == nil || slices.Contains(addresses, "") { // a device with no address could be any of them

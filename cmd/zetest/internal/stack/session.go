@@ -7,6 +7,7 @@ import (
 
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/worker"
+	"zetest/ze"
 )
 
 // DefaultTimeout is the deadline of a job, unless the user gives another.
@@ -18,6 +19,8 @@ const leastStartup = 30 * time.Second
 // Session is one device, its worker, and what a run has learnt of its health. It serves one goroutine at a time.
 type Session struct {
 	Device report.Device
+	// Properties are what the driver says of the device.
+	Properties ze.Properties
 
 	ref     ref
 	client  *worker.Client
@@ -26,7 +29,21 @@ type Session struct {
 }
 
 func newSession(device candidate, client *worker.Client, timeout time.Duration) *Session {
-	return &Session{Device: device.Device, ref: device.ref, client: client, timeout: timeout, outages: Outages{}}
+	return &Session{
+		Device:     device.Device,
+		Properties: device.properties,
+		ref:        device.ref,
+		client:     client,
+		timeout:    timeout,
+		outages:    Outages{},
+	}
+}
+
+// Apart is the same session with a worker of its own, for a job that is likely to kill it. Shut it down after use.
+func (s *Session) Apart() *Session {
+	apart := *s
+	apart.client = s.client.Another()
+	return &apart
 }
 
 func (s *Session) watch(work Work) worker.Watch {

@@ -16,6 +16,9 @@ type Client struct {
 // NewClient starts no worker yet.
 func NewClient(setup Setup) *Client { return &Client{setup: setup} }
 
+// Another is a client whose workers are set up as this one's are.
+func (c *Client) Another() *Client { return NewClient(c.setup) }
+
 // Watch is how a running job is followed.
 type Watch struct {
 	// Allowance is the time that the job gets for a stage. It must be positive.
