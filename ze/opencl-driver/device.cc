@@ -117,6 +117,15 @@ void describeFloatAtomics(const Runtime &runtime, ze_float_atomic_ext_properties
   properties.fp16Flags = runtime.info<cl_bitfield>(kHalf);
   properties.fp32Flags = runtime.info<cl_bitfield>(kSingle);
   properties.fp64Flags = runtime.info<cl_bitfield>(kDouble);
+
+  // That extension leaves out what OpenCL has without it.
+  constexpr ze_device_fp_atomic_ext_flags_t kLoadStore =
+      ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_LOAD_STORE;
+  properties.fp32Flags |= kLoadStore;
+  if (runtime.has("cl_khr_fp64") && runtime.has("cl_khr_int64_base_atomics") &&
+      runtime.has("cl_khr_int64_extended_atomics")) {
+    properties.fp64Flags |= kLoadStore;
+  }
 }
 
 // Intel's flags for DP4A and DPAS.
