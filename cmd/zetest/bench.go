@@ -29,7 +29,7 @@ func benchCommand() *command {
 	patterns := func() []string { return withGroups(benchmarkNames()) }
 	return &command{arguments: patterns, Command: cli.Command{
 		Name:      "bench",
-		Usage:     "measure compute, memory, transfers, latency and builds",
+		Usage:     "measure compute, matrix engines, memory, transfers, latency and builds",
 		ArgsUsage: "[PATTERN...]",
 		Flags:     slices.Concat(targetFlags(), own, outputFlags(report.KindBenchmarks)),
 		Action:    runBenchmarks,

@@ -14,6 +14,12 @@ import (
 	"zetest/cmd/zetest/internal/report"
 )
 
+var (
+	matrixBenchmarks = []string{"matrix/fp16", "matrix/bf16", "matrix/int8"}
+	// everyBenchmark names those in full that would skip on a driver which cannot report matrix engines.
+	everyBenchmark = append([]string{"*"}, matrixBenchmarks...)
+)
+
 // benchJSON runs the benchmarks briefly, and holds the report to its published schema.
 func benchJSON(t *testing.T, env []string, args ...string) (doc report.Benchmarks) {
 	t.Helper()
@@ -59,7 +65,7 @@ func TestEveryBenchmarkGivesAFigure(t *testing.T) {
 
 func TestDryBenchmarksGiveNoExecutionFigures(t *testing.T) {
 	slow(t)
-	for _, r := range benchJSON(t, nil, "--target", "dry:dg2").Results {
+	for _, r := range benchJSON(t, nil, append([]string{"--target", "dry:dg2"}, everyBenchmark...)...).Results {
 		builtIfAble := r.Status == report.Built || r.Name == "compute/fp64"
 		needsNoExecution := strings.HasPrefix(r.Name, "build/")
 		if !builtIfAble || (r.Median != nil) != needsNoExecution {

@@ -2,19 +2,14 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"zetest/cmd/zetest/internal/report"
-	"zetest/kernels"
 )
 
 // A message is a send instruction, as Intel's disassembler decodes it.
@@ -66,47 +61,10 @@ func rawSendDecode(match []string) message {
 	}
 }
 
-// rawSendDisassemble compiles one of zetest's modules for a GPU, and returns the assembly of its vadd kernel.
-func rawSendDisassemble(t *testing.T, gpu, module string, flags []string) string {
-	t.Helper()
-	dir := t.TempDir()
-	ocloc := func(args ...string) {
-		cmd := exec.Command("ocloc", append(args, "-device", gpu)...)
-		cmd.Dir = dir
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %v\n%s", cmd, err, out)
-		}
-	}
-	onlyFile := func(pattern string) string {
-		found, _ := filepath.Glob(filepath.Join(dir, pattern))
-		if len(found) != 1 {
-			t.Fatalf("ocloc wrote %q for %s; it prints instructions only with libigc-dev installed", found, pattern)
-		}
-		return found[0]
-	}
-
-	spirv, err := kernels.Module(module).SPIRV()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(filepath.Join(dir, "input"), spirv, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	compile := []string{"compile", "-spirv_input", "-file", "input"}
-	toBinary := []string{"-out_dir", "out", "-output", "binary", "-output_no_suffix"}
-	ocloc(slices.Concat(compile, toBinary, flags)...)
-	ocloc("disasm", "-file", onlyFile("out/binary*"), "-dump", "dump")
-	assembly, err := os.ReadFile(onlyFile("dump/*vadd*.asm"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(assembly)
-}
-
 // a64Messages compiles a module for a GPU and returns its messages to 64-bit addresses, in order.
 func a64Messages(t *testing.T, gpu, module string, flags ...string) []message {
 	t.Helper()
-	assembly := rawSendDisassemble(t, gpu, module, flags)
+	assembly := disassemble(t, gpu, module, flags...).of(t, "vadd")
 	var messages []message
 	for _, match := range sendLine.FindAllStringSubmatch(assembly, -1) {
 		messages = append(messages, rawSendDecode(match))
@@ -131,10 +89,8 @@ func TestRawSendMatchesTheCompilersBlockMessages(t *testing.T) {
 				lanes = 16
 				sends = 3
 			}
-			// To an old ocloc, dg2 is a stepping that was never sold and has no LSC at SIMD8.
-			device := strings.Replace(gpu, "dg2", "acm-g10", 1)
 			reference := fmt.Sprintf("block.simd%d", lanes)
-			want := a64Messages(t, device, reference, "-options", "-cl-intel-greater-than-4GB-buffer-required")
+			want := a64Messages(t, gpu, reference, "-options", "-cl-intel-greater-than-4GB-buffer-required")
 			if len(want) != sends {
 				t.Fatalf("block/vadd has %d messages to compare with, not %d: %+v", len(want), sends, want)
 			}
@@ -143,7 +99,7 @@ func TestRawSendMatchesTheCompilersBlockMessages(t *testing.T) {
 				last.Src0 += last.Src1
 				last.Src1 = 0
 			}
-			if diff := cmp.Diff(want, a64Messages(t, device, chosen)); diff != "" {
+			if diff := cmp.Diff(want, a64Messages(t, gpu, chosen)); diff != "" {
 				t.Errorf("messages (-compiler +%s):\n%s", chosen, diff)
 			}
 		})

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -135,24 +134,6 @@ func TestAKnownDefectExcusesNothingElse(t *testing.T) {
 			excused := result.KnownDefect != "" || strings.Contains(result.Detail, "known defect")
 			if result.Status != report.Fail || excused {
 				t.Errorf("with %s: %+v", fault, result)
-			}
-		}
-	}
-}
-
-func TestBenchmarksAreVerifiedOnTheSimulator(t *testing.T) {
-	slow(t)
-	for _, gpu := range simGPUs {
-		printed, err := exec.Command("zetest", "bench", "--target", "sim:"+gpu, "--sweep", "--format", "json").Output()
-		var doc report.Benchmarks
-		if err != nil || json.Unmarshal(printed, &doc) != nil || !doc.Simulated || len(doc.Results) < 40 {
-			t.Fatalf("%s: %v\n%s", gpu, err, printed)
-		}
-		for _, b := range doc.Results {
-			lacking := b.Status == report.Skip && strings.Contains(b.Detail, "does not advertise")
-			hasFigure := b.Median != nil || len(b.Samples) > 0 || b.Winner != "" || b.Peak != 0
-			if hasFigure || b.Status != report.Pass && !lacking {
-				t.Errorf("%s: want it verified and no figure, got %+v", gpu, b)
 			}
 		}
 	}

@@ -20,6 +20,8 @@ var cannotExecute = map[string]string{
 	"atomic/*/fp16":             "PoCL has no fp16 on a CPU",
 	"matrix/convert":            "PoCL has no conversions of bfloat16",
 	"matrix/dot":                "PoCL has no dot products on a CPU",
+	"matrix/product":            "it needs a matrix engine",
+	"matrix/tiled":              "it needs a matrix engine",
 	"memory/pattern-most":       "it would take half the machine's memory; memory/pattern is the same code",
 }
 

@@ -6,9 +6,9 @@ add_library(sim_core STATIC
   common/address_space.cc common/buffer.cc common/counters.cc common/gpu.cc common/memory.cc common/random.cc
   common/stop.cc
 
-  eu/access.cc eu/branch.cc eu/data_port.cc eu/execution_units.cc eu/float.cc eu/half.cc eu/iga.cc eu/integer.cc
-  eu/load_store_cache.cc eu/math_unit.cc eu/operand_parser.cc eu/operands.cc eu/parser.cc eu/prepare.cc
-  eu/program.cc eu/send.cc eu/subslice.cc eu/surface.cc eu/thread.cc
+  eu/access.cc eu/branch.cc eu/counting.cc eu/data_port.cc eu/execution_units.cc eu/float.cc eu/half.cc eu/iga.cc
+  eu/integer.cc eu/load_store_cache.cc eu/math_unit.cc eu/matrix.cc eu/matrix_parser.cc eu/operand_parser.cc
+  eu/operands.cc eu/parser.cc eu/prepare.cc eu/program.cc eu/send.cc eu/subslice.cc eu/surface.cc eu/thread.cc
 
   streamer/blitter.cc streamer/engine_registers.cc streamer/interface_commands.cc streamer/pipeline_commands.cc
   streamer/streamer.cc streamer/walker.cc
@@ -32,7 +32,7 @@ if(ZETEST_SANITIZE OR ZETEST_SANITIZE_THREADS)
 endif()
 target_link_libraries(sim_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(ze_sim SHARED device/descriptor_hooks.cc device/folder_hooks.cc device/path_hooks.cc
+add_library(ze_sim SHARED device/counter_calls.cc device/descriptor_hooks.cc device/folder_hooks.cc device/path_hooks.cc
   device/worker_calls.cc device/yield_hook.cc)
 zetest_library_settings(ze_sim ${CMAKE_BINARY_DIR}/lib/zetest ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(ze_sim PRIVATE sim_core)

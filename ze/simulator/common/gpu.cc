@@ -21,13 +21,19 @@ Generation xeLp() {
   return g;
 }
 
-Generation xeHpg() {
+Generation xeLpg() {
   Generation g = xeLp();
   g.igaPlatform = igaXe(1, 2);
   g.threadsPerEu = 8;
   g.computeWalker = true;
   g.interfaceDescriptorDword = 18;
   g.blitPitchBias = 1;
+  return g;
+}
+
+Generation xeHpg() {
+  Generation g = xeLpg();
+  g.matrixEngine = true;
   return g;
 }
 
@@ -65,7 +71,7 @@ const std::vector<Gpu> &allGpus() {
     {"tgllp", xeLp(),    kI915, 0x9a49, 1,   12, 0,  1,     6,        16, 0,      true,  1300, 0},
     {"dg2",   xeHpg(),   kI915, 0x56a0, 8,   12, 55, 8,     32,       16, 4,      true,  2400, 16 * kGiB},
     {"pvc",   xeHpc(),   kI915, 0x0bda, 47,  12, 60, 4,     56,       8,  4,      false, 1550, 48 * kGiB},
-    {"mtl",   xeHpg(),   kI915, 0x7d55, 8,   12, 71, 2,     8,        16, 1,      true,  2250, 0},
+    {"mtl",   xeLpg(),   kI915, 0x7d55, 8,   12, 71, 2,     8,        16, 1,      true,  2250, 0},
     {"lnl",   xe2(),     kXe,   0x64a0, 4,   20, 4,  2,     8,        8,  1,      true,  1950, 0},
     {"bmg",   xe2(),     kXe,   0xe20b, 0,   20, 1,  5,     20,       8,  1,      true,  2850, 12 * kGiB},
   };

@@ -24,6 +24,7 @@ struct Generation {
   // What to add to a pitch field of the XY blitter commands.
   unsigned blitPitchBias = 0;
 
+  bool matrixEngine = false;
   bool legacyDataPorts = false;
   // A load or store message has a signed address offset in its extended descriptor.
   bool messageOffsets = false;

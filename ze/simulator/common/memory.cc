@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/counters.h"
 #include "common/stop.h"
 
 namespace sim {
@@ -44,6 +45,7 @@ void Memory::write(uint64_t address, const void *from, uint64_t size) {
 }
 
 void Memory::copy(uint64_t to, uint64_t from, uint64_t size) {
+  Counters::add(Counter::kBytesBlitted, size);
   eachPiece(from, size,
             [&](const uint8_t *host, uint64_t done, uint64_t piece) { write(to + done, host, piece); });
 }

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <thread>
 
+#include "common/counters.h"
 #include "common/stop.h"
 
 namespace sim {
@@ -125,6 +126,7 @@ ExecutionUnits::ExecutionUnits(const Gpu &gpu, Decoder &decoder, uint64_t seed, 
 
 void ExecutionUnits::run(const Launch &launch, const AddressSpace &space,
                          const std::atomic<bool> &cancelled) {
+  Counters::add(Counter::kLaunches, 1);
   Run(*this, launch, space, cancelled).execute();
 }
 

@@ -8,6 +8,7 @@ namespace sim {
 void prepareInteger(Instruction &instruction);
 void prepareFloat(Instruction &instruction);
 void prepareIntegerToFloat(Instruction &instruction);
+void prepareMatrix(Instruction &instruction, const Generation &generation);
 void prepareBranch(Instruction &instruction);
 void prepareSend(Instruction &instruction, const Generation &generation);
 

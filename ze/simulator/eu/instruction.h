@@ -78,7 +78,7 @@ enum class Opcode : uint8_t {
   kFrc, kRndd, kRndu, kRnde, kRndz, kMadm, kInvm, kRsqtm,
   // The math unit's approximations.
   kInv, kLog, kExp, kSqrt, kRsqrt, kSin, kCos, kPow, kFdiv,
-  kNop, kBarrierWait, kSend,
+  kNop, kDpas, kBarrierWait, kSend,
   // Branches.
   kJmpi, kGoto, kJoin, kIf, kElse, kEndif, kWhile, kBreak, kCont, kCall, kCalla, kRet,
 };
@@ -131,6 +131,25 @@ struct Message {
   std::optional<uint8_t> dataRegisters;  // the length of src1, where the extended descriptor does not hold it
 };
 
+// Precision is the type of the elements that a dpas multiplies.
+struct Precision {
+  enum class Kind : uint8_t { kUnsigned, kSigned, kHalf, kBrainFloat, kTensorFloat };
+  Kind kind = Kind::kUnsigned;
+  uint8_t bits = 0;
+
+  [[nodiscard]] bool isInteger() const { return kind == Kind::kUnsigned || kind == Kind::kSigned; }
+};
+
+// MatrixShape describes the factors of a dpas, which has a column in each lane.
+struct MatrixShape {
+  static constexpr unsigned kDepth = 8;  // the stages of the engine
+  static constexpr unsigned kMostRows = 8;
+
+  uint8_t rows = 0;  // the repeat count
+  Precision a;
+  Precision b;
+};
+
 using Handler = void (*)(Thread &, const Instruction &, LaneMask);
 
 struct Instruction {
@@ -149,6 +168,7 @@ struct Instruction {
   uint8_t flagBit = 0;  // that of lane 0
   bool saturate = false;
   bool writesAccumulator = false;  // AccWrEn
+  bool joinsNext = false;          // Atomic: the next instruction follows with no gap
   uint8_t truthTable = 0;          // of bfn
   uint8_t sourceCount = 0;
   Operand destination;
@@ -157,6 +177,7 @@ struct Instruction {
   int32_t jip = 0;      // where to go if no channel is left, from this instruction
   int32_t uip = 0;      // where the channels that branch go
   Message message;
+  MatrixShape matrix;
   std::string text;
 
   // setsFlags is false where the condition only chooses between sources.

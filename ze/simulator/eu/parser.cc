@@ -1,6 +1,7 @@
 // Reads a line of IGA's output:
 //   (W&~f0.1.any16h) opcode.function (16|M16) (lt)f0.1 (sat)destination source... {options} // comment
 #include "eu/instruction.h"
+#include "eu/matrix.h"
 #include "eu/operand_parser.h"
 #include "eu/registers.h"
 #include "eu/scanner.h"
@@ -114,6 +115,11 @@ void parseOpcode(Scanner &scanner, Instruction &instruction) {
     instruction.message.unit = lookUp(kUnits, scanner.word(), "message unit");
     return;
   }
+  if (scanner.take("dpas.")) {
+    instruction.opcode = Opcode::kDpas;
+    parseMatrixSize(scanner, instruction);
+    return;
+  }
   std::string_view name = "bfn";
   if (scanner.take("bfn.")) {
     instruction.truthTable = scanner.numberUpTo(UINT8_MAX);
@@ -210,6 +216,7 @@ Instruction parse(std::string_view text, const Generation &generation) {
   const auto hasOption = [&](std::string_view name) { return options.find(name) != std::string_view::npos; };
   instruction.bytes = hasOption("Compacted") ? kCompactedBytes : kNativeBytes;
   instruction.writesAccumulator = hasOption("AccWrEn");
+  instruction.joinsNext = hasOption("Atomic");
   instruction.message.endOfThread = hasOption("EOT");
 
   try {
@@ -221,6 +228,8 @@ Instruction parse(std::string_view text, const Generation &generation) {
     placeFlags(instruction);
     if (instruction.opcode == Opcode::kSend) {
       parseMessage(scanner, instruction, generation);
+    } else if (instruction.opcode == Opcode::kDpas) {
+      parseMatrixOperands(scanner, instruction, generation);
     } else if (isBranch(instruction.opcode)) {
       parseBranch(scanner, instruction, generation);
     } else {

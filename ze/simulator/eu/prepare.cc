@@ -80,10 +80,12 @@ void prepare(Instruction &instruction, const Generation &generation) {
   instruction.masksByPredicate =
       instruction.predicate.mode != Predicate::Mode::kNone && opcode != Opcode::kSel;
   // A thread can tell that another has run only through memory, or by waiting for it in a loop.
-  instruction.endsTurn = !isArithmetic(opcode) && opcode != Opcode::kNop;
+  instruction.endsTurn = !isArithmetic(opcode) && opcode != Opcode::kNop && opcode != Opcode::kDpas;
   try {
     if (isArithmetic(opcode)) {
       prepareArithmetic(instruction, generation);
+    } else if (opcode == Opcode::kDpas) {
+      prepareMatrix(instruction, generation);
     } else if (isBranch(opcode)) {
       prepareBranch(instruction);
     } else if (opcode == Opcode::kSend) {

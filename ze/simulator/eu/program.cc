@@ -1,5 +1,9 @@
 #include "eu/program.h"
 
+#include "common/counters.h"
+#include "eu/counting.h"
+#include "eu/matrix.h"
+
 namespace sim {
 
 Decoder::Decoder(const Generation &generation, Disassembler disassemble)
@@ -28,9 +32,16 @@ const Program::Stretch &Program::findStretch(uint32_t ip) {
     memory_.read(base_ + ip + stretch.bytes, bytes.data(), bytes.size());
     const Instruction &instruction = decoder_.decode(bytes);
     if (instruction.execute != nullptr) {
+      while (!stretch.steps.empty() && isDummyBefore(*stretch.steps.back().instruction, instruction)) {
+        stretch.steps.pop_back();
+      }
       const LaneMask forced = instruction.noMask ? instruction.lanes : 0;
-      stretch.steps.push_back({instruction.execute, &instruction, ip + stretch.bytes, instruction.lanes,
-                               forced, instruction.firstChannel, instruction.masksByPredicate});
+      const auto addStep = [&](Handler execute) {
+        stretch.steps.push_back({execute, &instruction, ip + stretch.bytes, instruction.lanes, forced,
+                                 instruction.firstChannel, instruction.masksByPredicate});
+      };
+      if (Counters::on() && countsOperations(instruction)) addStep(countOperations);
+      addStep(instruction.execute);
     }
     stretch.bytes += instruction.bytes;
     ended = instruction.endsTurn;

@@ -1,5 +1,5 @@
-add_executable(ze_sim_test rig.cc branch_test.cc data_port_test.cc float_test.cc integer_test.cc launch_test.cc
-  load_store_cache_test.cc memory_test.cc parser_test.cc streamer_test.cc)
+add_executable(ze_sim_test rig.cc branch_test.cc counting_test.cc data_port_test.cc float_test.cc integer_test.cc
+  launch_test.cc load_store_cache_test.cc matrix_test.cc memory_test.cc parser_test.cc streamer_test.cc)
 zetest_cxx_settings(ze_sim_test)
 target_link_libraries(ze_sim_test PRIVATE sim_core ze_test_runner)
 

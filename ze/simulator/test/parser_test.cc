@@ -26,7 +26,7 @@ TEST(parserReadsEveryPartOfALine) {
 
 TEST(parserNamesWhatItLacks) {
   const std::pair<const char *, const char *> cases[] = {
-      {"dpas.8x8 (8|M0) r2:f r4:f r8:hf r16.0:hf", "the instruction dpas.8x8, in: dpas.8x8 (8|M0)"},
+      {"dpasw.8x8 (8|M0) r2:f r4:f r8:hf r16.0:hf", "the instruction dpasw.8x8, in: dpasw.8x8 (8|M0)"},
       {"send.smpl (8|M0) r2 r4 null:0 0x0 0x0", "the message unit smpl"},
       {"mov (8|M0) r2.0<1>:tf32 r4.0<1;1,0>:f", "the type tf32"},
       {"mov (1|M0) r2.0<1>:ud dbg0.0<0;1,0>:ud", "the register dbg"},
@@ -76,6 +76,8 @@ TEST(parserFuzz) {
       "math.invm (4|M0) (eo)f2.0 r8.mme0:df r45.nomme<1;1,0>:df r24.nomme:df",
       "bfn.0xD8 (32|M0) null<1>:uw r19.0<1;0>:uw 0x76543210:uv f0.1<0>:uw",
       "math.iqot (8|M0) r2.0<1>:d r4.0<1;1,0>:d r5.0<0;1,0>:d",
+      "dpas.8x8 (8|M0) r240:f r248:f r232:hf r224.0:hf {Atomic}",
+      "dpas.8x3 (8|M0) r253:d null:d r252:s4 r254.16:u2",
       "(f0.0) goto (16|M0) 32 -16",
       "call (8|M0) r9.0 r10.2",
       "send.ugm (16|M0) r20 r10 r30:4 0x1000:a0.2 0x08403580",

@@ -20,13 +20,16 @@ type Benchmark struct {
 	sweeps bool
 	// compileOnly says that its figure needs no execution, and so holds on a dry target.
 	compileOnly bool
-	run         func(b *B)
+	// named says that the user asked for it by its exact name.
+	named bool
+	run   func(b *B)
 }
 
 // All returns every benchmark, in the order of a run.
 func All() []Benchmark {
 	return slices.Concat(
 		computeBenchmarks(),
+		matrixBenchmarks(),
 		memoryBenchmarks(),
 		transferBenchmarks(),
 		latencyBenchmarks(),
@@ -99,9 +102,4 @@ func timed(f func()) time.Duration {
 	start := time.Now()
 	f()
 	return time.Since(start)
-}
-
-// gigaPerSecond is a rate in units of 10^9 a second, which is the same as a count per nanosecond.
-func gigaPerSecond(count float64, elapsed time.Duration) float64 {
-	return count / float64(max(elapsed, time.Nanosecond))
 }

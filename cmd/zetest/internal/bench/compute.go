@@ -7,6 +7,7 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/ze"
 )
@@ -18,6 +19,7 @@ type arithmetic[E ze.Element] struct {
 	// mostSteps keeps the count that a float chain holds exact.
 	mostSteps int
 	integer   bool
+	counter   sim.Counter
 	// perLane is the operations in a clock on one lane of an Intel GPU, or 0 if that varies by model.
 	perLane float64
 }
@@ -27,24 +29,28 @@ var (
 		name:      "fp16",
 		encode:    func(v uint32) uint16 { return float16.Fromfloat32(float32(v)).Bits() },
 		mostSteps: 1024,
+		counter:   sim.FP16Operations,
 		perLane:   4,
 	}
 	fp32 = arithmetic[float32]{
 		name:      "fp32",
 		encode:    func(v uint32) float32 { return float32(v) },
 		mostSteps: 1 << 16,
+		counter:   sim.FP32Operations,
 		perLane:   2,
 	}
 	fp64 = arithmetic[float64]{
 		name:      "fp64",
 		encode:    func(v uint32) float64 { return float64(v) },
 		mostSteps: 1 << 16,
+		counter:   sim.FP64Operations,
 	}
 	i32 = arithmetic[uint32]{
 		name:      "int32",
 		encode:    func(v uint32) uint32 { return v },
 		mostSteps: 1 << 16,
 		integer:   true,
+		counter:   sim.IntegerOperations,
 	}
 )
 
@@ -98,12 +104,7 @@ func atSubgroupSize(b *B, size int) {
 	run := i32.setUp(b)
 	b.tune(tuning{Width: 4, Chains: 12, Group: 64, Subgroup: size}, run.rate)
 	run.measure()
-
-	// A runtime that is not Intel's reports 0 whatever the truth.
-	if stack.IsIntelGPU(b.Device.Properties) {
-		spill := b.Kernel(peakKernel(b.Tuning)).Spill
-		b.SpillBytes = &spill
-	}
+	run.reportSpill()
 }
 
 // peak searches for the fastest form of the kernel, and measures that.

@@ -69,8 +69,8 @@ func TestOperationCountsMatchTheKernels(t *testing.T) {
 			steps, _ := strconv.Atoi(counter[1])
 
 			got := 2 * countLanes(loop, multiplyAdd)
-			want := operations(shape, 1, steps)
-			if float64(got) != want || stepMultiple%steps != 0 {
+			want := operations(chainLoop{}, shape, 1, steps)
+			if got != want || stepMultiple%steps != 0 {
 				t.Errorf("%s %v: a turn of %d steps holds %d operations, and %v are counted",
 					name, shape, steps, got, want)
 			}

@@ -53,7 +53,8 @@ func measureOnce(harness *check.Harness, task *stack.Task, request measureReques
 	}
 	timesMeanNothing := target.Sim() || target.Dry() && !benchmark.compileOnly
 	if timesMeanNothing {
-		b.measurement = measurement{Tuning: b.Tuning, Annotations: report.Annotations{SpillBytes: b.SpillBytes}}
+		untimed := report.Annotations{SpillBytes: b.SpillBytes, Counted: b.Counted}
+		b.measurement = measurement{Tuning: b.Tuning, Annotations: untimed}
 	}
 	return measureReply{Outcome: outcome, Found: b.measurement}, err
 }

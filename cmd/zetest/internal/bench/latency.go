@@ -5,6 +5,7 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -150,6 +151,12 @@ func (c *counters) verify(b *B) {
 	check.Equal(b.T, c.Buffer, func(int) uint32 { return c.want })
 }
 
+// timedLaunches is how long f takes on the host, in which it has so many launches executed.
+func (b *B) timedLaunches(count int, f func()) time.Duration {
+	work := claim{amount: count, counters: []sim.Counter{sim.Launches}}
+	return b.perform(work, func() time.Duration { return timed(f) })
+}
+
 func launchRegular(b *B) {
 	counter := newCounters(b, countKernel, 1)
 	q := b.Queue(nil)
@@ -157,7 +164,7 @@ func launchRegular(b *B) {
 	check.Try(l.Raw.Launch(counter.kernel, single, counter))
 	b.sampleMicroseconds(func() time.Duration {
 		counter.want++
-		return timed(func() { q.Run(l) })
+		return b.timedLaunches(1, func() { q.Run(l) })
 	})
 	counter.verify(b)
 }
@@ -169,7 +176,7 @@ func launchImmediate(b *B) {
 	b.sampleMicroseconds(func() time.Duration {
 		counter.want++
 		check.Try(done.Reset())
-		return timed(func() {
+		return b.timedLaunches(1, func() {
 			check.Try(l.Raw.Signaling(done).Launch(counter.kernel, single, counter))
 			check.Try(done.Wait(ze.Forever))
 		})
@@ -184,7 +191,7 @@ func launchRate(b *B) {
 	cells.record(l, cells.batch())
 	b.sample(func() float64 {
 		cells.want++
-		elapsed := timed(func() { q.Run(l) })
+		elapsed := b.timedLaunches(batchLaunches, func() { q.Run(l) })
 		return batchLaunches / elapsed.Seconds()
 	})
 	cells.verify(b)

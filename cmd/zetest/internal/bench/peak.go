@@ -1,38 +1,20 @@
 package bench
 
-// How the kernels of kernels/peak.cl are sized, launched and verified.
+// How kernels that do nothing but arithmetic are sized, launched and verified.
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/sim"
+	"zetest/cmd/zetest/internal/stack"
 	"zetest/kernels"
 	"zetest/ze"
 )
 
-const peakModule kernels.Module = "peak"
-
-// These mirror kernels/peak.cl. Its table has a row of starting values for each chain, and two rows after those.
-const (
-	chainRows    = 12
-	factorRow    = chainRows
-	addendRow    = chainRows + 1
-	rowLength    = 32
-	startColumns = 4  // items take turns to start at each of the first columns
-	stepMultiple = 64 // the loop is unrolled by as much as this
-	widestSized  = 4  // the modules for one subgroup size stop at this width
-)
-
-// peakShapes are the widths and numbers of chains that there are kernels for.
-var peakShapes = []tuning{
-	{Width: 1, Chains: 8},
-	{Width: 2, Chains: 8},
-	{Width: 4, Chains: 12},
-	{Width: 8, Chains: 12},
-	{Width: 16, Chains: 12},
-}
+// stepMultiple is the most that a kernel's loop is unrolled by.
+const stepMultiple = 64
 
 // The limits on the size of a launch.
 const (
@@ -44,73 +26,59 @@ const (
 	simulatedItems   = 1024
 )
 
-func peakKernel(t tuning) string {
-	return fmt.Sprintf("peak_%dx%d", t.Width, t.Chains)
+// peakLoop is the forms of a kernel that takes its inputs, an output with a word for each item, and a number of steps.
+type peakLoop interface {
+	// kernel finds the form of a tuning. The module is "" if there is none.
+	kernel(t tuning) (module kernels.Module, name string)
+	// multiplyAdds is the arithmetic of one item in one step.
+	multiplyAdds(t tuning) int
+	// results is what the first items write. The later ones repeat it.
+	results(t tuning, steps int) []uint32
 }
 
 // operations is the arithmetic in one launch.
-func operations(t tuning, items, steps int) float64 {
+func operations(loop peakLoop, t tuning, items, steps int) int {
 	const perMultiplyAdd = 2
-	return perMultiplyAdd * float64(items) * float64(steps) * float64(t.Width*t.Chains)
+	return perMultiplyAdd * items * steps * loop.multiplyAdds(t)
+}
+
+// peakSetUp is what sets one such benchmark apart from another.
+type peakSetUp struct {
+	loop   peakLoop
+	inputs []ze.Arg
+	// mostSteps keeps the results exact.
+	mostSteps int
+	counter   sim.Counter
 }
 
 // peakRun is what every launch of one benchmark shares, whichever form of the kernel it tries.
-type peakRun[E ze.Element] struct {
-	arithmetic[E]
-	b      *B
-	watch  *stopwatch
-	values []uint32 // the table, before it is encoded
-	table  *check.Buffer[E]
-	out    *check.Buffer[uint32]
+type peakRun struct {
+	peakSetUp
+	b     *B
+	watch *stopwatch
+	out   *check.Buffer[uint32]
 }
 
-func (a arithmetic[E]) setUp(b *B) *peakRun[E] {
-	values := a.drawTable(b)
-	encoded := check.Generate(len(values), func(i int) E { return a.encode(values[i]) })
-	table := check.Upload(b.T, encoded)
+func newPeakRun(b *B, setUp peakSetUp) *peakRun {
 	items := mostItems
 	if b.Target.Sim() {
 		items = simulatedItems
 	}
-	return &peakRun[E]{
-		arithmetic: a,
-		b:          b,
-		watch:      b.stopwatch(),
-		values:     values,
-		table:      table,
-		out:        check.Output[uint32](b.T, items),
-	}
+	return &peakRun{peakSetUp: setUp, b: b, watch: b.stopwatch(), out: check.Output[uint32](b.T, items)}
 }
 
-// drawTable chooses the kernel's inputs. A float chain counts its steps: x×1 + 1, with both ones unknown to
-// the compiler.
-func (a arithmetic[E]) drawTable(b *B) []uint32 {
-	const (
-		floatStartLimit = 512 // leaves a half the room to count its steps exactly
-		addend          = 1
-	)
-	starts := check.RandomBelow[uint32](b.T, chainRows*rowLength, floatStartLimit)
-	factor := uint32(1)
-	if a.integer {
-		starts = check.Random[uint32](b.T, len(starts))
-		factor = b.Rand.Uint32() &^ 1 // with an odd factor, the low bits would soon all be zero
+// use readies this tuning's kernel for later launches, and reports whether it can run.
+func (r *peakRun) use(t tuning) bool {
+	module, name := r.loop.kernel(t)
+	if module == "" {
+		return false
 	}
-	factors := slices.Repeat([]uint32{factor}, rowLength)
-	addends := slices.Repeat([]uint32{addend}, rowLength)
-	return slices.Concat(starts, factors, addends)
-}
-
-// use makes later launches take the kernel from the module for this tuning's subgroup size.
-func (r *peakRun[E]) use(t tuning) {
-	module := peakModule.Variant(r.name)
-	if t.Subgroup != 0 {
-		module = module.Variant(check.SIMD(t.Subgroup))
-	}
-	r.b.Use(r.b.Module(module), peakKernel(t))
+	r.b.Use(r.b.Module(module), name)
+	return r.b.fits(name, t.Group)
 }
 
 // size turns Work, in groups of the fewest steps, into more items and then into longer ones.
-func (r *peakRun[E]) size(t tuning) (items, steps int) {
+func (r *peakRun) size(t tuning) (items, steps int) {
 	if r.b.Target.Sim() {
 		return min(2*t.Group, simulatedItems), simulatedSteps
 	}
@@ -130,29 +98,35 @@ func (r *peakRun[E]) size(t tuning) (items, steps int) {
 }
 
 // launch runs the kernel once, and returns its time on the device.
-func (r *peakRun[E]) launch(t tuning) time.Duration {
+func (r *peakRun) launch(t tuning) time.Duration {
 	items, steps := r.size(t)
-	grid := check.Groups(items/t.Group, t.Group)
-	return r.watch.launch(peakKernel(t), grid, r.table, r.out, ze.Value(uint32(steps)))
+	return r.launchSized(t, items, steps)
+}
+
+func (r *peakRun) launchSized(t tuning, items, steps int) time.Duration {
+	_, name := r.loop.kernel(t)
+	args := slices.Concat(r.inputs, []ze.Arg{r.out, ze.Value(uint32(steps))})
+	return r.watch.launch(name, check.Groups(items/t.Group, t.Group), args...)
 }
 
 // throughput runs the kernel once, and returns its operations in units of 10^9 a second.
-func (r *peakRun[E]) throughput(t tuning) float64 {
+func (r *peakRun) throughput(t tuning) float64 {
 	items, steps := r.size(t)
-	return gigaPerSecond(operations(t, items, steps), r.launch(t))
+	work := claim{
+		amount:   operations(r.loop, t, items, steps),
+		counters: []sim.Counter{r.counter},
+		emptyRun: func() { r.launchSized(t, items, 0) },
+	}
+	return r.b.gigaPerSecond(work, func() time.Duration { return r.launch(t) })
 }
 
 // rate is the [rater] of these kernels.
-func (r *peakRun[E]) rate(t *tuning) float64 {
-	if t.Subgroup != 0 && t.Width > widestSized {
-		return cannotRun
-	}
-	r.use(*t)
-	if !r.b.fits(peakKernel(*t), t.Group) {
+func (r *peakRun) rate(t *tuning) float64 {
+	if !r.use(*t) {
 		return cannotRun
 	}
 	if r.b.Target.Sim() {
-		r.verified(*t, func() { r.launch(*t) })
+		r.verified(*t, func() { r.throughput(*t) })
 		return simulatedRate
 	}
 	t.Work = r.findWork(*t)
@@ -161,7 +135,7 @@ func (r *peakRun[E]) rate(t *tuning) float64 {
 
 // findWork starts tiny and grows by what it measures, so that no launch is long on any device.
 // Whole powers of two share out evenly over cores.
-func (r *peakRun[E]) findWork(t tuning) int {
+func (r *peakRun) findWork(t tuning) int {
 	enough := r.b.pace() * 2 / 3
 	if r.b.Device.GPU { // a GPU is steady enough for a launch's fixed cost to show
 		enough = min(3*enough, longestLaunch/2)
@@ -188,7 +162,7 @@ func (r *peakRun[E]) findWork(t tuning) int {
 }
 
 // measure samples the form that the tuning chose, and verifies both its results and its timestamps.
-func (r *peakRun[E]) measure() {
+func (r *peakRun) measure() {
 	t := r.b.Tuning
 	r.use(t)
 	r.verified(t, func() {
@@ -197,41 +171,23 @@ func (r *peakRun[E]) measure() {
 	})
 }
 
+// reportSpill puts the spill of the form that was measured beside its figure.
+func (r *peakRun) reportSpill() {
+	if !stack.IsIntelGPU(r.b.Device.Properties) { // another runtime reports 0 whatever the truth
+		return
+	}
+	_, name := r.loop.kernel(r.b.Tuning)
+	spill := r.b.Kernel(name).Spill
+	r.b.SpillBytes = &spill
+}
+
 // verified calls launches, and compares what they leave with the host's answer.
-func (r *peakRun[E]) verified(t tuning, launches func()) {
+func (r *peakRun) verified(t tuning, launches func()) {
 	items, steps := r.size(t)
 	out := r.out.Part("", 0, items)
 	out.Wipe() // the search left right answers there
 	launches()
 
-	columnSums := check.Generate(startColumns+t.Width-1, func(column int) uint32 {
-		return r.columnSum(column, t.Chains, steps)
-	})
-	// An item's vectors take as many columns as they are wide, from the one that it starts at.
-	want := check.Generate(startColumns, func(start int) uint32 { return sum(columnSums[start : start+t.Width]) })
-	check.Equal(r.b.T, out, func(item int) uint32 { return want[item%startColumns] })
-}
-
-// columnSum is the sum of one vector lane's chains after the steps.
-func (r *peakRun[E]) columnSum(column, chains, steps int) uint32 {
-	x := check.Generate(chains, func(chain int) uint32 { return r.values[chain*rowLength+column] })
-	factor := r.values[factorRow*rowLength]
-	addend := r.values[addendRow*rowLength]
-	for range steps {
-		for chain := range x {
-			if r.integer { // the kernel adds a neighbour, so that no compiler can merge two steps
-				addend = x[(chain+1)%chains]
-			}
-			x[chain] = x[chain]*factor + addend
-		}
-	}
-	return sum(x)
-}
-
-func sum(values []uint32) uint32 {
-	var total uint32
-	for _, v := range values {
-		total += v
-	}
-	return total
+	want := r.loop.results(t, steps)
+	check.Equal(r.b.T, out, func(item int) uint32 { return want[item%len(want)] })
 }

@@ -21,7 +21,11 @@ func Pick(patterns pattern.List) ([]Benchmark, error) {
 		return nil, err
 	}
 	unwanted := func(b Benchmark) bool { return len(patterns) > 0 && !patterns.Matches(b.Name) }
-	return slices.DeleteFunc(All(), unwanted), nil
+	picked := slices.DeleteFunc(All(), unwanted)
+	for i := range picked {
+		picked[i].named = slices.Contains(patterns, picked[i].Name)
+	}
+	return picked, nil
 }
 
 // Names lists the benchmarks' names.
@@ -162,7 +166,7 @@ func (e *entry) measure(ctx context.Context, options stack.Options, budget time.
 	request := measureRequest{
 		Name: e.Name,
 		// Benchmarks size their own buffers, so they are not held to a check's share of memory.
-		Settings: check.Settings{Target: options.Target, Level: report.Full, Seed: seed},
+		Settings: check.Settings{Target: options.Target, Level: report.Full, Seed: seed, Named: e.named},
 		Budget:   budget,
 		Earlier:  e.carried,
 	}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -84,15 +86,23 @@ func (r streamRun) use(t tuning) {
 	r.b.Use(r.b.Module(streamModule), r.kernel(t))
 }
 
+// launch runs the kernel once with runs of this length, and returns its time on the device.
+func (r streamRun) launch(t tuning, runLength int) time.Duration {
+	groupsPerPass := streamItems(t, r.b.Bytes) / t.Group
+	lastGroup := ze.Value(uint32(groupsPerPass - 1))
+	args := slices.Concat(r.buffers, []ze.Arg{ze.Value(uint32(runLength)), lastGroup})
+	grid := check.Groups(t.Work*groupsPerPass, t.Group)
+	return r.watch.launch(r.kernel(t), grid, args...)
+}
+
 // bandwidth runs the kernel once, and returns its rate in GB/s.
 func (r streamRun) bandwidth(t tuning) float64 {
-	groupsPerPass := streamItems(t, r.b.Bytes) / t.Group
-	runLength := ze.Value(uint32(t.Run))
-	lastGroup := ze.Value(uint32(groupsPerPass - 1))
-	args := slices.Concat(r.buffers, []ze.Arg{runLength, lastGroup})
-	grid := check.Groups(t.Work*groupsPerPass, t.Group)
-	elapsed := r.watch.launch(r.kernel(t), grid, args...)
-	return gigaPerSecond(float64(t.Work*r.bytesPerPass), elapsed)
+	work := claim{
+		amount:   t.Work * r.bytesPerPass,
+		counters: []sim.Counter{sim.BytesLoaded, sim.BytesStored},
+		emptyRun: func() { r.launch(t, 0) },
+	}
+	return r.b.gigaPerSecond(work, func() time.Duration { return r.launch(t, t.Run) })
 }
 
 // rate is the [rater] of these kernels.

@@ -3,9 +3,11 @@ package bench
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/sim"
 	"zetest/ze"
 )
 
@@ -86,15 +88,17 @@ func transfer(b *B, way direction, kind check.Kind, engines []ze.Engine) {
 		l.record(copies)
 	}
 
-	bytesPerSample := len(lanes) * copies * b.Bytes
+	// A driver copies with a kernel of its own, or with the blitter.
+	work := claim{amount: len(lanes) * copies * b.Bytes, counters: []sim.Counter{sim.BytesStored, sim.BytesBlitted}}
 	b.sample(func() float64 {
 		if kind == check.Shared {
 			for _, l := range lanes {
 				l.migrateToStart()
 			}
 		}
-		elapsed := timed(func() { cross(lanes, kind) })
-		return gigaPerSecond(float64(bytesPerSample), elapsed)
+		return b.gigaPerSecond(work, func() time.Duration {
+			return timed(func() { cross(lanes, kind) })
+		})
 	})
 	for _, l := range lanes {
 		check.Holds(b.T, l.dst, noise)

@@ -18,6 +18,7 @@ const (
 // chartedGroups are the benchmarks that are drawn together, by how their names start.
 var chartedGroups = []struct{ prefix, title string }{
 	{prefix: "compute/", title: "Compute"},
+	{prefix: "matrix/", title: "Matrix engine"},
 	{prefix: "subgroup/", title: "Subgroups"},
 	{prefix: "memory/", title: "Memory bandwidth"},
 	{prefix: "transfer/", title: "Transfers"},

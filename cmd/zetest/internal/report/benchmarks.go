@@ -85,6 +85,14 @@ type Annotations struct {
 	Winner     string  `json:"tuning,omitempty"`
 	Peak       float64 `json:"theoretical_peak,omitempty"`
 	SpillBytes *int    `json:"spill_bytes,omitempty"` // per hardware thread
+	// Counted is only on a simulated GPU, for a benchmark whose figure rests on an amount of work.
+	Counted *CountedWork `json:"counted_work,omitempty"`
+}
+
+// CountedWork is operations, bytes or launches, over all the timed runs of a benchmark.
+type CountedWork struct {
+	Claimed  int `json:"claimed"`
+	Executed int `json:"executed"`
 }
 
 // Interval is a confidence interval for the median.
