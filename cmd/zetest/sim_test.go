@@ -72,7 +72,7 @@ func expectedDefects(gpu string, device report.Device) []string {
 	if hasDefect(defect.FillHalfWord, device) {
 		checks = append(checks, "memory/fill-half-word/compute-engine")
 	}
-	if defect.RegionOneSlice.Affects(intelGPU, device.DriverVersion) {
+	if hasDefect(defect.RegionOneSlice, device) {
 		checks = append(checks, "memory/region-one-slice/compute-engine")
 	}
 	hasCopyEngine := gpu != "tgllp"
