@@ -92,8 +92,8 @@ func ExampleDriver_Supports() {
 	}
 	try(list.Copy(second, first))
 	try(list.Wait())
-	fmt.Println(must(second.Download()))
-	// Output: [7 7 7 7]
+	fmt.Printf("% x\n", must(second.Download()))
+	// Output: 07 07 07 07
 }
 
 // Move data through device memory on an immediate list, ordered by events, and time the kernel.

@@ -100,7 +100,7 @@ func TestDriverWithNoDeviceIsNotAFailure(t *testing.T) {
 	if devices, failures, err := ze.Survey(); err != nil || len(devices) != 0 || len(failures) != 0 {
 		t.Errorf("got %d devices, failures %v and error %v", len(devices), failures, err)
 	}
-	expectNoDevice(t)
+	t.Log(expectNoDevice(t))
 }
 
 func TestMissingDriverPointsToDoctor(t *testing.T) {

@@ -41,7 +41,8 @@ func defective() Limits {
 
 func TestADefectCostsOnlyItsTrigger(t *testing.T) {
 	commands := slices.Concat(Generate(Regions, defective(), Usual, seeded(1))...)
-	if !slices.ContainsFunc(commands, func(c Command) bool { return c.Lane.Engine == copyEngine && c.Count[1] == 16385 }) {
+	isTall := func(c Command) bool { return c.Lane.Engine == copyEngine && c.Count[1] == 16385 }
+	if !slices.ContainsFunc(commands, isTall) {
 		t.Error("the copy engine gets no tall region")
 	}
 }
@@ -175,7 +176,9 @@ func largeWishes() wishes {
 	wishEach(w, "24 MiB of", []Op{Fill, Copy}, func(c Command, op Op) bool {
 		return c.Op == op && c.Target().Size > 24<<20
 	})
-	wishEach(w, "on a compute engine", workOps, func(c Command, op Op) bool { return past(c, op) && c.Lane.Engine.Compute })
+	wishEach(w, "on a compute engine", workOps, func(c Command, op Op) bool {
+		return past(c, op) && c.Lane.Engine.Compute
+	})
 	wishEach(w, "on a copy engine", []Op{Fill, Copy, CopyRegion}, func(c Command, op Op) bool {
 		return past(c, op) && !c.Lane.Engine.Compute
 	})

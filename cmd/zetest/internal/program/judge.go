@@ -85,7 +85,8 @@ func (j *Judge) Try(p Program) string {
 	for event := Event(1); event <= p.Events(); event++ {
 		if signalled[event] != want[event] {
 			states := map[bool]string{true: "signalled", false: "not signalled"}
-			return fmt.Sprintf("%v is %s at the end, and must be %s", event, states[signalled[event]], states[want[event]])
+			got, wanted := states[signalled[event]], states[want[event]]
+			return fmt.Sprintf("%v is %s at the end, and must be %s", event, got, wanted)
 		}
 	}
 	return ""
@@ -134,7 +135,7 @@ func (j *Judge) compare(p Program) string {
 	if wrong == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s wrong, first at %s", plural(wrong, "byte"), first)
+	return fmt.Sprintf("%s wrong, first at %s", inBytes(wrong), first)
 }
 
 // differences counts the bytes that differ, and finds the first.

@@ -56,12 +56,14 @@ func TestTheModelAgreesWithASlowMachine(t *testing.T) {
 }
 
 func TestTheJudgeSaysWhatIsWrong(t *testing.T) {
-	p := Program{fillOf(plainLane, Device, 1000, 10).signalling(1)}
+	p := Program{fillOf(plainLane, Device, 1000, 10).signalling(2)}
+	dropEvent := func(c *Command) { c.Event = 0 }
+	cutShort := func(c *Command) { c.Count[0] -= 2 }
 	for want, lie := range map[string]func(c *Command){
-		"2 bytes wrong, first at device+1008, byte 8 of the target of command 1":    func(c *Command) { c.Count[0] -= 2 },
+		"2 bytes wrong, first at device+1008, byte 8 of the target of command 1":    cutShort,
 		"1 byte wrong, first at device+1010, 1 byte past the target of command 1":   func(c *Command) { c.Count[0]++ },
 		"2 bytes wrong, first at device+999, 1 byte before the target of command 1": func(c *Command) { c.To.Offset-- },
-		"e1 is not signalled at the end, and must be signalled":                     func(c *Command) { c.Event = 0 },
+		"e2 is not signalled at the end, and must be signalled":                     dropEvent,
 	} {
 		if got := judgeOf([]Program{p}, lie).Try(p); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -70,9 +70,9 @@ func (c Command) String() string {
 func (c Command) action() string {
 	switch c.Op {
 	case Fill:
-		return fmt.Sprintf("fill %s at %v with %s", plural(c.Target().Size, "byte"), c.To, hexOf(c.Data))
+		return fmt.Sprintf("fill %s at %v with %s", inBytes(c.Target().Size), c.To, hexOf(c.Data))
 	case Copy:
-		return fmt.Sprintf("copy %s from %v to %v", plural(c.Count[0], "byte"), c.From, c.To)
+		return fmt.Sprintf("copy %s from %v to %v", inBytes(c.Count[0]), c.From, c.To)
 	case CopyRegion:
 		return fmt.Sprintf("copy a region of %v bytes from %v to %v", c.Count, c.From, c.To)
 	case Launch:
@@ -131,11 +131,11 @@ func eventList(events []Event) string {
 	return strings.Join(names, " ")
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func inBytes(n int) string {
+	if n == 1 {
+		return "1 byte"
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return fmt.Sprintf("%d bytes", n)
 }
 
 // String numbers the commands, under the lane that each goes to. It leaves out the middle of a long program.
@@ -172,9 +172,9 @@ func (p Program) locate(place Range) string {
 		nearest = distance
 		switch {
 		case early > 0:
-			relation = fmt.Sprintf("%s before", plural(early, "byte"))
+			relation = fmt.Sprintf("%s before", inBytes(early))
 		case late > 0:
-			relation = fmt.Sprintf("%s past", plural(late, "byte"))
+			relation = fmt.Sprintf("%s past", inBytes(late))
 		default:
 			relation = fmt.Sprintf("byte %d of", -early)
 		}

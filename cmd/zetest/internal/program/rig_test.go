@@ -17,7 +17,9 @@ var (
 	immediateLane = Lane{Engine: computeEngine, Mode: Mode{Immediate: true}}
 
 	oldModes = []Mode{{}, {Synchronous: true}, {Immediate: true}, {Immediate: true, Synchronous: true}}
-	newModes = []Mode{{InOrder: true}, {Immediate: true, InOrder: true}, {Immediate: true, InOrder: true, Offload: true}}
+	newModes = []Mode{
+		{InOrder: true}, {Immediate: true, InOrder: true}, {Immediate: true, InOrder: true, Offload: true},
+	}
 
 	// card has everything.
 	card = Limits{

@@ -61,12 +61,12 @@ func (s *shrinker) edit(i int, change func(c *Command)) bool {
 }
 
 // editAll tries the same change to every command.
-func (s *shrinker) editAll(change func(c *Command)) bool {
+func (s *shrinker) editAll(change func(c *Command)) {
 	candidate := slices.Clone(s.best)
 	for i := range candidate {
 		change(&candidate[i])
 	}
-	return s.try(candidate)
+	s.try(candidate)
 }
 
 // dropCommands tries to do without each half, then each quarter, and so on down to each command.
@@ -178,7 +178,11 @@ func (s *shrinker) simplifyKinds() {
 
 // simplifyCommand tries everything about a command but its numbers.
 func (s *shrinker) simplifyCommand(i int) {
-	when := func(applies bool, change func(c *Command)) bool { return applies && s.edit(i, change) }
+	when := func(applies bool, change func(c *Command)) {
+		if applies {
+			s.edit(i, change)
+		}
+	}
 	c := &s.best[i]
 	when(c.Op != Signal && c.Event != 0, func(c *Command) { *c = Command{Op: Signal, Lane: c.Lane, Event: c.Event} })
 	for w := len(s.best[i].Waits) - 1; w >= 0; w-- {

@@ -62,7 +62,8 @@ func TestALieShrinksToItsBoundary(t *testing.T) {
 			least := Shrink(firstFailure(t, programs, judge), limits, judge, never)
 			text := least.Program.String()
 			isMissing := func(part string) bool { return !strings.Contains(text, part) }
-			if len(least.Program) != 1 || slices.ContainsFunc(c.want, isMissing) || least.Wrong != judge(least.Program) {
+			isRepeatable := least.Wrong == judge(least.Program)
+			if len(least.Program) != 1 || slices.ContainsFunc(c.want, isMissing) || !isRepeatable {
 				t.Errorf("seed %d: want %q, got %s\n%s", seed, c.want, least.Wrong, text)
 			}
 		}

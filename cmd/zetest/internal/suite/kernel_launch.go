@@ -10,10 +10,9 @@ import (
 )
 
 // constantModule is among the quickest to build.
-const (
-	constantModule kernels.Module = "constant"
-	constantKernel                = "look_up"
-)
+const constantModule kernels.Module = "constant"
+
+const constantKernel = "look_up"
 
 func launchChecks() []check.Check {
 	return []check.Check{

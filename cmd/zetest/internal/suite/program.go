@@ -71,7 +71,9 @@ func runPrograms(t *check.T, topic program.Topic) {
 }
 
 // explainFailure shrinks a program, and describes what is left of it.
-func explainFailure(t *check.T, judge *program.Judge, limits program.Limits, name string, first program.Failure) string {
+func explainFailure(
+	t *check.T, judge *program.Judge, limits program.Limits, name string, first program.Failure,
+) string {
 	t.Step(fmt.Sprintf("shrinking %s, which left %s:\n%v", name, first.Wrong, first.Program))
 	// The other half of the time is for the last try, and for the clean-up.
 	const longest = 10 * time.Second
