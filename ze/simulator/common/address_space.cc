@@ -1,12 +1,10 @@
 #include "common/address_space.h"
 
-#include "common/bits.h"
-
 namespace sim {
 
 void AddressSpace::bind(uint64_t address, uint64_t size, const std::shared_ptr<Buffer> &buffer,
                         uint64_t offset, Hold hold) {
-  const uint64_t start = address & lowBits(kAddressBits);
+  const uint64_t start = withoutSign(address);
   const Binding binding{
       {start, size, buffer->data() + offset}, buffer, hold == Hold::kStrong ? buffer : nullptr};
   const std::lock_guard lock(mutex_);
@@ -15,7 +13,7 @@ void AddressSpace::bind(uint64_t address, uint64_t size, const std::shared_ptr<B
 }
 
 void AddressSpace::unbind(uint64_t address, uint64_t size) {
-  const uint64_t start = address & lowBits(kAddressBits);
+  const uint64_t start = withoutSign(address);
   const std::lock_guard lock(mutex_);
   cut(start, start + size);
 }

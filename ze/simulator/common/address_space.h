@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "common/bits.h"
 #include "common/buffer.h"
 
 namespace sim {
@@ -35,6 +36,11 @@ class AddressSpace {
   // On i915 a binding ends with its buffer. On xe it keeps the buffer alive.
   enum class Hold { kWeak, kStrong };
 
+  explicit AddressSpace(unsigned addressBits = kUsualAddressBits) : addressMask_(lowBits(addressBits)) {}
+
+  // Addresses come both with and without their sign extended.
+  [[nodiscard]] uint64_t withoutSign(uint64_t address) const { return address & addressMask_; }
+
   // bind replaces whatever was bound in the range.
   void bind(uint64_t address, uint64_t size, const std::shared_ptr<Buffer> &buffer, uint64_t offset,
             Hold hold);
@@ -50,6 +56,7 @@ class AddressSpace {
 
   void cut(uint64_t start, uint64_t end);
 
+  const uint64_t addressMask_;
   mutable std::mutex mutex_;
   std::map<uint64_t, Binding> bindingsByEnd_;
 };

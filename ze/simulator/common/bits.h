@@ -52,13 +52,15 @@ struct Field {
   Bits bits;
 };
 
-// Address is an aligned 48-bit address that fills two dwords but for its lowest bits.
+// Address is an aligned address that fills two dwords but for its lowest bits.
 struct Address {
   unsigned dword;
   unsigned lowestBit;
 };
 
-constexpr unsigned kAddressBits = 48;
+// An address space drops whatever bits its own GPU lacks.
+constexpr unsigned kUsualAddressBits = 48;
+constexpr unsigned kMostAddressBits = 57;
 
 // Structure is a view of a command or a state structure. Dwords past its end read as zero.
 class Structure {
@@ -72,7 +74,7 @@ class Structure {
   [[nodiscard]] uint32_t inPlace(Field field) const { return field.bits.inPlace(dword(field.dword)); }
   uint32_t operator[](Field field) const { return field.bits.of(dword(field.dword)); }
   uint64_t operator[](Address address) const {
-    return qword(address.dword) & lowBits(kAddressBits) & ~lowBits(address.lowestBit);
+    return qword(address.dword) & lowBits(kMostAddressBits) & ~lowBits(address.lowestBit);
   }
 
   // from gives the structure that is embedded at a dword.

@@ -14,6 +14,7 @@ Generation xeLp() {
   g.igaPlatform = igaXe(1, 0);
   g.registerBytes = 32;
   g.threadsPerEu = 7;
+  g.addressBits = kUsualAddressBits;
   g.reservedStateBits = 1U << 3 | 1U << 6;
   g.timestampBytes = 4;
   g.legacyDataPorts = true;
@@ -41,6 +42,7 @@ Generation xeHpc() {
   Generation g = xeHpg();
   g.igaPlatform = igaXe(1, 4);
   g.registerBytes = 64;
+  g.addressBits = kMostAddressBits;
   g.reservedStateBits = 1U << 3 | 1U << 6 | 1U << 7;
   g.machIsAlwaysHigh = true;
   g.jumpsFromNext = false;
@@ -50,6 +52,7 @@ Generation xeHpc() {
 Generation xe2() {
   Generation g = xeHpc();
   g.igaPlatform = igaXe(2, 0);
+  g.addressBits = kUsualAddressBits;
   g.reservedStateBits = 1U << 3 | 1U << 7 | 1U << 10;
   g.interfaceDescriptorDword = 19;
   g.timestampBytes = 8;

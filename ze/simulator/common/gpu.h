@@ -12,6 +12,8 @@ struct Generation {
   uint32_t igaPlatform = 0;
   unsigned registerBytes = 0;
   unsigned threadsPerEu = 0;
+  // Intel's driver counts on PVC's 57. With 48, it aborts on addresses that it has sign-extended itself.
+  unsigned addressBits = 0;
   // The bits of sr0.0 that the compiler drops when it makes a thread's number of the rest.
   uint32_t reservedStateBits = 0;
 

@@ -8,11 +8,10 @@
 namespace sim {
 
 Window Memory::lookUp(uint64_t address) {
-  // Addresses come both with and without their sign extended.
-  const uint64_t upperBits = address & ~lowBits(kAddressBits);
-  std::optional<Mapping> mapping = space_.find(address - upperBits);
-  if (!mapping) throw DeviceFault("nothing is mapped at " + hex(address - upperBits));
-  mapping->window.start += upperBits;
+  const uint64_t plain = space_.withoutSign(address);
+  std::optional<Mapping> mapping = space_.find(plain);
+  if (!mapping) throw DeviceFault("nothing is mapped at " + hex(plain));
+  mapping->window.start += address - plain;
   known_.push_back(*mapping);
   return mapping->window;
 }

@@ -12,6 +12,10 @@ struct Device {
   Device(const Settings &settings, Decoder &decoder)
       : gpu(*settings.gpu), fault(settings.fault), units(gpu, decoder, settings.seed, hostThreads()) {}
 
+  [[nodiscard]] std::shared_ptr<AddressSpace> newSpace() const {
+    return std::make_shared<AddressSpace>(gpu.generation.addressBits);
+  }
+
   const Gpu &gpu;
   const Fault fault;
   ExecutionUnits units;

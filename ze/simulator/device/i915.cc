@@ -13,10 +13,10 @@ constexpr int kMmapOffsetVersion = 4;
 
 // A context's address space is a parameter, which may be set after it is made.
 struct I915Context {
-  explicit I915Context(Device &device) : context(device) {}
+  explicit I915Context(Device &device) : context(device), space(device.newSpace()) {}
 
   Context context;
-  std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
+  std::shared_ptr<AddressSpace> space;
 };
 
 template <class Visit>
@@ -55,7 +55,7 @@ class I915File final : public DrmFile {
         return;
       case DRM_I915_GEM_VM_CREATE:
         static_cast<drm_i915_gem_vm_control *>(argument)->vm_id =
-            spaces_.add(std::make_shared<AddressSpace>());
+            spaces_.add(device_.newSpace());
         return;
       case DRM_I915_GEM_VM_DESTROY:
         return spaces_.remove(static_cast<drm_i915_gem_vm_control *>(argument)->vm_id);
@@ -201,7 +201,7 @@ class I915File final : public DrmFile {
   void getContextParameter(drm_i915_gem_context_param &request) {
     switch (request.param) {
       case I915_CONTEXT_PARAM_GTT_SIZE:
-        request.value = uint64_t{1} << kAddressBits;
+        request.value = uint64_t{1} << device_.gpu.generation.addressBits;
         break;
       case I915_CONTEXT_PARAM_PERSISTENCE:
         request.value = 1;

@@ -111,7 +111,7 @@ class XeFile final : public DrmFile {
     config.revisionAndDeviceId = uint64_t{gpu.revision} << 16 | gpu.deviceId;
     config.flags = gpu.discrete() ? xe::Config::kHasDeviceMemory : 0;
     config.alignment = gpu.discrete() ? kDevicePageBytes : kSystemPageBytes;
-    config.addressBits = kAddressBits;
+    config.addressBits = gpu.generation.addressBits;
     config.highestPriority = kNormalPriority;
     Reply reply;
     reply.add(xe::ListHead{sizeof config / sizeof(uint64_t), 0});
@@ -197,7 +197,7 @@ class XeFile final : public DrmFile {
     request.offset = mmapOffset(barrier ? createBuffer(kSystemPageBytes, false) : request.handle);
   }
 
-  void createSpace(xe::VmCreate &request) { request.vm = spaces_.add(std::make_shared<AddressSpace>()); }
+  void createSpace(xe::VmCreate &request) { request.vm = spaces_.add(device_.newSpace()); }
 
   void apply(AddressSpace &space, const xe::BindOperation &operation) const {
     constexpr AddressSpace::Hold kStrong = AddressSpace::Hold::kStrong;

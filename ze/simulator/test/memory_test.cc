@@ -62,5 +62,18 @@ TEST(memoryCopiesCrossMappingsAndIgnoreTheSign) {
                              [&] { memory.write(kHigh + 2 * kPage - 4, &value, sizeof value); }));
 }
 
+// PVC keeps device memory in the upper half of 57 bits.
+TEST(memoryOfPvcTellsApartAddressesThatShareTheirLow48Bits) {
+  constexpr uint64_t kHigh = 0x0100000000000000;
+  constexpr uint64_t kSignExtended = 0xff00000000000000;
+  AddressSpace space(findGpu("pvc")->generation.addressBits);
+  space.bind(kPage, kPage, Buffer::allocate(kPage), 0, kStrong);
+  space.bind(kSignExtended + kPage, kPage, Buffer::allocate(kPage), 0, kStrong);
+  Memory memory(space);
+  memory.publish<uint32_t>(kHigh + kPage, 1);
+  memory.publish<uint32_t>(kPage, 2);
+  EXPECT(memory.observe<uint32_t>(kSignExtended + kPage) == 1 && memory.observe<uint32_t>(kPage) == 2);
+}
+
 }  // namespace
 }  // namespace sim::test
