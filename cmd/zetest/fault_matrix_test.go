@@ -26,7 +26,7 @@ var flips = []struct {
 // writeNothing are the checks that judge only the driver's answers.
 var writeNothing = pattern.List{
 	"sync/timestamp/global", "subgroup/spill-reported", "subgroup/no-spill", "kernel/link/missing-symbol",
-	"stream/memory/query", "stream/memory/free",
+	"stream/memory/query", "stream/memory/free", "stream/event-reset",
 }
 
 // faultTable gives, for each fault, checks of which every one must catch it.
@@ -144,12 +144,14 @@ var orderingFaults = faultTable{
 	},
 	"reused-event-stays-signalled": {"stream/events/counter-*"},
 	"ignore-synchronous":           {"sync/immediate/synchronous"},
-	"host-ignores-event-reset":     {"sync/event/reset", "stream/events/ordinary", "program/order"},
-	"list-ignores-event-reset":     {"sync/event/reset", "program/order"},
-	"immediate-drops-waits":        {"sync/immediate/asynchronous", "stream/events", "program/order"},
-	"copy-engine-drops-waits":      {"sync/event/across-engines", "program/order"},
-	"first-list-only":              {"sync/list/several", "program/order"},
-	"list-stops-at-256-commands":   {"sync/chain", "program/order"},
+	"host-ignores-event-reset": {
+		"sync/event/reset", "stream/events/ordinary", "stream/event-reset", "program/order",
+	},
+	"list-ignores-event-reset":   {"sync/event/reset", "program/order"},
+	"immediate-drops-waits":      {"sync/immediate/asynchronous", "stream/events", "program/order"},
+	"copy-engine-drops-waits":    {"sync/event/across-engines", "program/order"},
+	"first-list-only":            {"sync/list/several", "program/order"},
+	"list-stops-at-256-commands": {"sync/chain", "program/order"},
 }
 
 var clockFaults = faultTable{

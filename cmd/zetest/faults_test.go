@@ -158,7 +158,7 @@ func catchersOf(tables ...faultTable) pattern.List {
 
 func TestNoCheckEscapesTheMatrix(t *testing.T) {
 	for _, name := range matching(writeNothing) {
-		if !catchersOf(clockFaults, answerFaults, compilerFaults).Matches(name) {
+		if !catchersOf(clockFaults, answerFaults, compilerFaults, orderingFaults).Matches(name) {
 			t.Errorf("%s writes nothing to flip, and no false answer is tried on it", name)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/defect"
+	"zetest/cmd/zetest/internal/family/familytest"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/target"
 )
@@ -29,12 +30,12 @@ var simExpectations = map[string]struct {
 	passes  int
 	defects []string
 }{
-	"tgllp": {145, []string{zeroProduct}},
-	"dg2":   {160, []string{bothSigns, zeroProduct}},
-	"pvc":   {150, []string{zeroProduct, floorSign, ceilSign}},
-	"mtl":   {160, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
-	"lnl":   {150, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
-	"bmg":   {150, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
+	"tgllp": {170, []string{zeroProduct}},
+	"dg2":   {190, []string{bothSigns, zeroProduct}},
+	"pvc":   {215, []string{zeroProduct, floorSign, ceilSign}},
+	"mtl":   {215, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
+	"lnl":   {215, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
+	"bmg":   {215, []string{bothSigns, zeroProduct, floorSign, ceilSign}},
 }
 
 const (
@@ -74,6 +75,11 @@ func expectedDefects(gpu string, device report.Device) []string {
 	}
 	if hasDefect(defect.RegionOneSlice, device) {
 		checks = append(checks, "memory/region-one-slice/compute-engine")
+	}
+	pvcProperties := familytest.IntelGPU(0x0bda, 12, 60)
+	convertsEvents := gpu == "pvc" || gpu == "bmg"
+	if convertsEvents && defect.EventReset.Affects(pvcProperties, device.DriverVersion) {
+		checks = append(checks, "stream/event-reset")
 	}
 	hasCopyEngine := gpu != "tgllp"
 	if hasCopyEngine && hasDefect(defect.RegionInterior, device) {

@@ -126,7 +126,8 @@ func TestSuiteBuildsOnEveryDryGPU(t *testing.T) {
 				!slices.Contains(passed, "subgroup/no-spill/simd16") {
 				t.Errorf("the spill checks did not pass: %v", passed)
 			}
-			if executed := slices.DeleteFunc(passed, spillChecks.Matches); len(executed) > 0 {
+			needNoExecution := append(pattern.List{"kernel/link/missing-symbol"}, spillChecks...)
+			if executed := slices.DeleteFunc(passed, needNoExecution.Matches); len(executed) > 0 {
 				t.Errorf("%v passed, though nothing executed", executed)
 			}
 			built := run.with(report.Built)

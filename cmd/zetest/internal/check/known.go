@@ -34,9 +34,22 @@ func EqualOrKnown[E ze.Element](t *T, b *Buffer[E], want []E, known *defect.Defe
 		m.report(t, b)
 		return
 	}
+	t.meet(known, m.describe(b))
+}
+
+// ExpectOrKnown is [T.Expect] for the check of a known defect that gives a wrong answer of yes or no.
+func (t *T) ExpectOrKnown(ok bool, known *defect.Defect, wrong string) {
+	excused := !ok && !t.Target.Dry() && t.has(known)
+	if excused {
+		t.meet(known, wrong)
+	}
+	t.Expect(ok || excused, "%s", wrong)
+}
+
+func (t *T) meet(known *defect.Defect, example string) {
 	if t.defect == nil { // one example is enough
 		t.defect = known
-		t.record(&t.warnings, known.Explain()+"\n"+m.describe(b))
+		t.record(&t.warnings, known.Explain()+"\n"+example)
 	}
 }
 

@@ -35,10 +35,23 @@ var (
 // Threads needs a loader that may be called from several threads.
 // Its lifetime checker keeps its tables without a lock.
 func Threads(*ze.Device) string {
-	if os.Getenv("ZE_ENABLE_VALIDATION_LAYER") == "1" && os.Getenv("ZE_ENABLE_HANDLE_LIFETIME") == "1" {
+	if checksLifetimes() {
 		return "the loader's lifetime checker is not safe for threads"
 	}
 	return ""
+}
+
+// UntrackedHandles needs a loader that takes the default context and Sysman's handles.
+// Its lifetime checker never records those, and then refuses them as unknown.
+func UntrackedHandles(*ze.Device) string {
+	if checksLifetimes() {
+		return "the loader's lifetime checker refuses the handles that this check needs"
+	}
+	return ""
+}
+
+func checksLifetimes() bool {
+	return os.Getenv("ZE_ENABLE_VALIDATION_LAYER") == "1" && os.Getenv("ZE_ENABLE_HANDLE_LIFETIME") == "1"
 }
 
 // Feature needs a loader and a driver that are new enough. The lack names the versions.

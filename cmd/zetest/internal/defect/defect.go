@@ -82,6 +82,14 @@ var (
 		summary: "Intel's driver maps slice 0 of pageable memory for a region that is one later slice",
 		fixed:   family.Release{Name: "26.31", Build: 39395},
 	}
+	EventReset = &Defect{
+		ID: "reset-event-stays-signalled",
+		summary: "Intel's driver says that an event is signalled after its reset, " +
+			"if an in-order immediate list signalled it",
+		gpus:  []family.Generation{family.XeHPC, family.Xe2},
+		since: family.Release{Name: "24.22", Build: 29735},
+		fixed: family.Release{Name: "26.31", Build: 39395},
+	}
 	BuiltinCast = &Defect{
 		ID: "builtin-cast-crashes",
 		summary: "Intel's compiler crashes on the way in which DPC++ reads a work-item's ID, " +
@@ -105,7 +113,7 @@ var (
 
 var all = []*Defect{
 	SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
-	RegionOneSlice, RegionGaps, RegionLaterSlice, BuiltinCast, ShuffleInPlace, DotSaturation,
+	RegionOneSlice, RegionGaps, RegionLaterSlice, EventReset, BuiltinCast, ShuffleInPlace, DotSaturation,
 }
 
 func (d *Defect) hasFix() bool { return d.fixed != family.Release{} }

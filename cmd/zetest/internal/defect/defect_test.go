@@ -45,6 +45,9 @@ func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 		"shuffle on Arc":                      {ShuffleInPlace, arc, "1.3.30872", false},
 		"dot products on 23.05":               {DotSaturation, arc, "1.3.25593", true},
 		"dot products on 23.09":               {DotSaturation, arc, "1.3.25812", false},
+		"event reset on 24.17":                {EventReset, pvc, "1.3.29377", false},
+		"event reset on 26.27":                {EventReset, pvc, "1.15.39122", true},
+		"event reset on 26.31":                {EventReset, pvc, "1.15.39395", false},
 		"through OpenCL":                      {RegionInterior, arc, openCLVersion, false},
 	}
 	for name, c := range cases {

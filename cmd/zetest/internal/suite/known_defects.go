@@ -12,7 +12,7 @@ import (
 	"zetest/ze"
 )
 
-// mathDefectChecks leaves out those of fills and region copies, which run beside the others of their kind.
+// mathDefectChecks leaves out those of fills, region copies and events, which run beside the others of their kind.
 func mathDefectChecks() []check.Check {
 	return []check.Check{
 		{
@@ -111,6 +111,18 @@ func zeroSign(t *check.T, opName string, round func(float64) float64, known *def
 	columns := fp64.launch(t, "special", len(specialOps), xs, xs, xs)
 	index := slices.IndexFunc(specialOps, func(op specialOp) bool { return op.name == opName })
 	check.EqualOrKnown(t, columns[index].Named(opName), want, known, wrong)
+}
+
+// resetStreamEvent meets a defect in events that the driver has silently made counter-based.
+func resetStreamEvent(t *check.T) {
+	event := t.Events(1, nil)[0]
+	stream := newStream(t)
+	stream.Signal(event).Fill(check.Output[byte](t, kibibyte), []byte{0})
+	// Intel's driver may end a wait for the stream just before it signals the event.
+	check.Try(event.Wait(ze.Forever))
+	stream.Wait()
+	check.Try(event.Reset())
+	t.ExpectOrKnown(!check.Must(event.Signaled()), defect.EventReset, "the event is still signalled after its reset")
 }
 
 const halfWord = wordBytes / 2

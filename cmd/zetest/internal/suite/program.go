@@ -46,7 +46,7 @@ func runPrograms(t *check.T, topic program.Topic) {
 	limits.Avoids = detour.avoids
 	programs := program.Generate(topic, limits, effort, t.Rand)
 	limits.Memory = program.Sizes(programs)
-	judge := program.NewJudge(newMachine(t, limits.Memory), t.Rand, programs)
+	judge := program.NewJudge(newMachine(t, limits.Memory, detour), t.Rand, programs)
 
 	commands := 0
 	for i, p := range programs {
@@ -90,6 +90,5 @@ func explainFailure(
 	if !judge.CanSee(least.Program) {
 		return "plain copies to the device and back change the data, so its memory cannot be judged"
 	}
-	return fmt.Sprintf("%s\n%s %s from %d commands to %d:\n%v",
-		least.Wrong, name, outcome, len(first.Program), len(least.Program), least.Program)
+	return fmt.Sprintf("%s\n%s %s to this:\n%v", least.Wrong, name, outcome, least.Program)
 }

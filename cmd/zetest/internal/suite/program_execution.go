@@ -58,16 +58,20 @@ func newExecution(m *machine, p program.Program) *execution {
 		}
 	}
 
-	named := int(p.Events())
-	if count := named + len(immediate); count > 0 {
-		pool := check.Own(m.t, check.Must(m.t.Context.NewEventPool(count, nil)))
-		e.made = append(e.made, pool)
-		e.events = pool.Events[:named]
-		for i, l := range immediate {
-			l.idle = pool.Events[named+i]
-		}
+	e.events = e.newEvents(int(p.Events()))
+	for i, event := range e.newEvents(len(immediate)) {
+		immediate[i].idle = event
 	}
 	return e
+}
+
+func (e *execution) newEvents(count int) []*ze.Event {
+	if count == 0 {
+		return nil
+	}
+	pool := check.Own(e.t, check.Must(e.t.Context.NewEventPool(count, nil)))
+	e.made = append(e.made, pool)
+	return pool.Events
 }
 
 func (e *execution) open(where program.Lane) *openLane {
@@ -115,6 +119,9 @@ func (e *execution) run() (map[program.Event]bool, error) {
 func (e *execution) runRound(round program.Round, isFirst bool) error {
 	for _, l := range e.lanes {
 		l.taken = 0
+	}
+	if !isFirst && e.detour.needsNewEvents(e.program) {
+		e.events = e.newEvents(len(e.events))
 	}
 	recorded := make([][]*ze.List, len(round.Batches))
 	for run := range round.Runs {
@@ -223,7 +230,11 @@ func (l *openLane) wait() error {
 	if err := l.immediate.Signaling(l.idle).Barrier(); err != nil {
 		return err
 	}
-	return l.idle.Wait(ze.Forever)
+	if err := l.idle.Wait(ze.Forever); err != nil {
+		return err
+	}
+	// If barriers are what is broken, the work is still in flight.
+	return l.immediate.Wait()
 }
 
 // lateHost is the host's slow commands. Another thread does them, since an append or a submission may block on one.

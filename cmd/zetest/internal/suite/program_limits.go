@@ -92,13 +92,29 @@ func isLaterSlice(o program.Operand, box program.Dim) bool { return box[2] == 1 
 // detour keeps programs off the known defects that a device has. Any other device gets those commands too.
 type detour struct {
 	present []trigger
-	// taken has the IDs of the defects that a command has been dropped for.
+	// resetFails is [defect.EventReset], which takes several commands to meet.
+	resetFails bool
+	// taken has the IDs of the defects that the programs have gone round.
 	taken map[string]bool
 }
 
 func newDetour(d *ze.Device) *detour {
 	absent := func(t trigger) bool { return !t.defect.Affects(d.Properties, d.Driver.Version) }
-	return &detour{present: slices.DeleteFunc(slices.Clone(triggers), absent), taken: map[string]bool{}}
+	return &detour{
+		present:    slices.DeleteFunc(slices.Clone(triggers), absent),
+		resetFails: defect.EventReset.Affects(d.Properties, d.Driver.Version),
+		taken:      map[string]bool{},
+	}
+}
+
+// needsNewEvents reports whether each round of the program must have new events, and not the old ones reset.
+func (d *detour) needsNewEvents(p program.Program) bool {
+	signalsInStream := func(c program.Command) bool { return c.Lane.Immediate && c.Lane.InOrder && c.Event != 0 }
+	needs := d.resetFails && slices.ContainsFunc(p, signalsInStream)
+	if needs {
+		d.taken[defect.EventReset.ID] = true
+	}
+	return needs
 }
 
 func (d *detour) avoids(c program.Command) bool {

@@ -11,8 +11,9 @@ import (
 
 // machine is the device as a [program.Machine].
 type machine struct {
-	t     *check.T
-	spans map[program.Kind]ze.Span
+	t      *check.T
+	detour *detour
+	spans  map[program.Kind]ze.Span
 	// plain has the kinds that Go may touch.
 	plain  map[program.Kind]*ze.HostBuffer[byte]
 	shared *ze.SharedBuffer[byte]
@@ -20,9 +21,10 @@ type machine struct {
 	staging *ze.HostBuffer[byte]
 }
 
-func newMachine(t *check.T, sizes map[program.Kind]int) *machine {
+func newMachine(t *check.T, sizes map[program.Kind]int, detour *detour) *machine {
 	m := &machine{
 		t:       t,
+		detour:  detour,
 		spans:   map[program.Kind]ze.Span{},
 		plain:   map[program.Kind]*ze.HostBuffer[byte]{},
 		staging: check.Own(t, check.Must(ze.AllocHost[byte](t.Context, mebibyte, nil))),

@@ -31,6 +31,12 @@ func streamEventChecks() []check.Check {
 			Module:  core,
 			Run:     poollessCounterEvents,
 		},
+		{
+			Name:    "stream/event-reset",
+			Summary: "an event that a stream signalled is not signalled once the host has reset it",
+			Needs:   []check.Need{needsStream},
+			Run:     resetStreamEvent,
+		},
 	}
 }
 

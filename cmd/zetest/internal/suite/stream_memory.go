@@ -32,7 +32,7 @@ func streamMemoryChecks() []check.Check {
 		{
 			Name:    "stream/memory/free",
 			Summary: "Sysman tells how much device memory is free, as PyTorch asks for it",
-			Needs:   []check.Need{check.Feature(ze.Sysman)},
+			Needs:   []check.Need{check.Feature(ze.Sysman), check.UntrackedHandles},
 			Run:     freeMemory,
 		},
 	}
@@ -133,24 +133,25 @@ func freeMemory(t *check.T) {
 
 func expectFreeMemoryToFall(t *check.T) {
 	const (
-		taken    = 64 * mebibyte
+		// Intel's driver serves up to 256 MiB from its cache of freed memory, which already counts as used.
+		taken    = 260 * mebibyte
 		attempts = 3 // another program may free as much at the same moment
 	)
 	var before, after ze.MemoryState
 	fell := false
 	for attempt := 0; attempt < attempts && !fell; attempt++ {
 		before = check.Must(t.Device.MemoryState())
-		// Each is kept, or the next could come from the driver's cache of freed memory.
 		buffer := check.Own(t, check.Must(ze.AllocDevice[byte](t.Context, taken, nil)))
 		check.Try(t.Context.MakeResident(buffer))
 		t.Do(func(l check.List) { l.Fill(buffer.Slice(0, kibibyte), []byte{0}) })
 		after = check.Must(t.Device.MemoryState())
+		check.Try(buffer.Close())
 		fell = after.Free <= before.Free-taken/2
 		if after.Free == after.Size {
 			t.Notef("all memory shows as free, as the kernel shows it to a process without CAP_PERFMON")
 			return
 		}
 	}
-	t.Prefer(fell, "the free memory went from %s to %s when %s was allocated",
-		humanize.IBytes(uint64(before.Free)), humanize.IBytes(uint64(after.Free)), humanize.IBytes(taken))
+	t.Prefer(fell, "the free memory went from %d MiB to %d MiB when %d MiB was allocated",
+		before.Free/mebibyte, after.Free/mebibyte, taken/mebibyte)
 }

@@ -19,7 +19,7 @@ func streamStartChecks() []check.Check {
 		{
 			Name:    "stream/default-context",
 			Summary: "the driver's default context is always the same one, and runs a kernel",
-			Needs:   []check.Need{check.Feature(ze.DefaultContext)},
+			Needs:   []check.Need{check.Feature(ze.DefaultContext), check.UntrackedHandles},
 			Module:  constantModule,
 			Run:     defaultContext,
 		},
