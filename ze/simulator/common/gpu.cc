@@ -14,6 +14,7 @@ Generation xeLp() {
   g.igaPlatform = igaXe(1, 0);
   g.registerBytes = 32;
   g.threadsPerEu = 7;
+  g.copyEngines = 1;
   g.addressBits = kUsualAddressBits;
   g.reservedStateBits = 1U << 3 | 1U << 6;
   g.timestampBytes = 4;
@@ -43,6 +44,7 @@ Generation xeHpc() {
   g.igaPlatform = igaXe(1, 4);
   g.registerBytes = 64;
   g.addressBits = kMostAddressBits;
+  g.copyEngines = 9;  // The main one and eight for links, over which the driver splits a large copy.
   g.reservedStateBits = 1U << 3 | 1U << 6 | 1U << 7;
   g.machIsAlwaysHigh = true;
   g.jumpsFromNext = false;
@@ -53,6 +55,7 @@ Generation xe2() {
   Generation g = xeHpc();
   g.igaPlatform = igaXe(2, 0);
   g.addressBits = kUsualAddressBits;
+  g.copyEngines = 1;
   g.reservedStateBits = 1U << 3 | 1U << 7 | 1U << 10;
   g.interfaceDescriptorDword = 19;
   g.timestampBytes = 8;

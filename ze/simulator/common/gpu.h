@@ -14,6 +14,7 @@ struct Generation {
   unsigned threadsPerEu = 0;
   // Intel's driver counts on PVC's 57. With 48, it aborts on addresses that it has sign-extended itself.
   unsigned addressBits = 0;
+  unsigned copyEngines = 0;
   // The bits of sr0.0 that the compiler drops when it makes a thread's number of the rest.
   uint32_t reservedStateBits = 0;
 

@@ -103,7 +103,8 @@ uint64_t DrmFile::systemMemoryBytes() { return sysconf(_SC_PHYS_PAGES) * kPageBy
 std::vector<DrmFile::Engine> DrmFile::engines() const {
   std::vector<Engine> engines;
   if (device_.gpu.renderEngine) engines.push_back({kRender, 0});
-  engines.push_back({kCopy, 0});
+  for (unsigned i = 0; i < device_.gpu.generation.copyEngines; i++)
+    engines.push_back({kCopy, static_cast<uint16_t>(i)});
   for (unsigned i = 0; i < device_.gpu.computeEngines; i++)
     engines.push_back({kCompute, static_cast<uint16_t>(i)});
   return engines;
