@@ -134,13 +134,19 @@ void buildProgram(Module &module, Owned<cl_program> created, std::string &log) {
   module.program = std::move(created);
 }
 
-void buildSpirv(Module &module, const std::string &spirv, std::string &log) {
-  cl_context context = module.runtime.context.get();
+// PoCL 7.1 lists a module's specialization constants with strtok, and crashes if two threads meet there.
+Owned<cl_program> createProgram(cl_context context, const std::string &spirv) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   cl_int status = CL_SUCCESS;
   Owned<cl_program> program(cl(context).clCreateProgramWithIL(context, spirv.data(), spirv.size(), &status));
   if (status != CL_SUCCESS)
     failBuild("the runtime refused the module with OpenCL error " + std::to_string(status));
-  buildProgram(module, std::move(program), log);
+  return program;
+}
+
+void buildSpirv(Module &module, const std::string &spirv, std::string &log) {
+  buildProgram(module, createProgram(module.runtime.context.get(), spirv), log);
 }
 
 void loadNative(Module &module, std::string_view input, std::string &log) {
