@@ -16,6 +16,7 @@ var flips = []struct {
 	{"flip-fill-output", pattern.List{"memory/fill*", "program/fill"}},
 	{"flip-copy-output", pattern.List{
 		"memory/copy", "memory/region*", "multi/peer-copy", "engine/*/copy-engine", "program/copy", "program/region",
+		"sync/event/pageable-source",
 	}},
 	{"flip-image-output", pattern.List{"image/copy", "image/largest"}},
 	// These compare one of their kernel's many columns, which a flip seldom hits.
@@ -131,7 +132,7 @@ var orderingFaults = faultTable{
 	},
 	"drop-waits": {
 		"sync/event/in-list", "sync/event/host-to-device", "sync/event/across-*", "sync/event/reset",
-		"sync/immediate/asynchronous", "stream/events", "image/order", "program/order",
+		"sync/event/pageable-source", "sync/immediate/asynchronous", "stream/events", "image/order", "program/order",
 	},
 	"signal-early": {
 		"sync/fence", "sync/event/device-to-host", "sync/immediate/asynchronous", "stream/events",

@@ -76,9 +76,13 @@ func expectedDefects(gpu string, device report.Device) []string {
 	if hasDefect(defect.RegionOneSlice, device) {
 		checks = append(checks, "memory/region-one-slice/compute-engine")
 	}
-	pvcProperties := familytest.IntelGPU(0x0bda, 12, 60)
+	battlemage := familytest.IntelGPU(0xe20b, 20, 1)
+	isXe2 := gpu == "lnl" || gpu == "bmg"
+	if isXe2 && defect.PageableReadEarly.Affects(battlemage, device.DriverVersion) {
+		checks = append(checks, "sync/event/pageable-source")
+	}
 	convertsEvents := gpu == "pvc" || gpu == "bmg"
-	if convertsEvents && defect.EventReset.Affects(pvcProperties, device.DriverVersion) {
+	if convertsEvents && defect.EventReset.Affects(battlemage, device.DriverVersion) {
 		checks = append(checks, "stream/event-reset")
 	}
 	hasCopyEngine := gpu != "tgllp"

@@ -90,6 +90,14 @@ var (
 		since: family.Release{Name: "24.22", Build: 29735},
 		fixed: family.Release{Name: "26.31", Build: 39395},
 	}
+	PageableReadEarly = &Defect{
+		ID: "pageable-copy-reads-early",
+		summary: "Intel's driver reads a copy's pageable source as the copy is appended to an immediate list, " +
+			"and not after the commands before it",
+		gpus:    []family.Generation{family.Xe2, family.Xe3, family.NovaLake},
+		since:   family.Release{Name: "25.31", Build: 34666},
+		outlook: noFixYet,
+	}
 	BuiltinCast = &Defect{
 		ID: "builtin-cast-crashes",
 		summary: "Intel's compiler crashes on the way in which DPC++ reads a work-item's ID, " +
@@ -113,7 +121,8 @@ var (
 
 var all = []*Defect{
 	SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
-	RegionOneSlice, RegionGaps, RegionLaterSlice, EventReset, BuiltinCast, ShuffleInPlace, DotSaturation,
+	RegionOneSlice, RegionGaps, RegionLaterSlice, EventReset, PageableReadEarly,
+	BuiltinCast, ShuffleInPlace, DotSaturation,
 }
 
 func (d *Defect) hasFix() bool { return d.fixed != family.Release{} }
@@ -125,10 +134,10 @@ func (d *Defect) Affects(gpu ze.Properties, driverVersion string) bool {
 	if !stack.IsIntelGPU(gpu) || !generationHasIt {
 		return false
 	}
-	if !d.hasFix() {
-		return true
-	}
 	build, known := family.BuildOf(driverVersion)
+	if !d.hasFix() {
+		return !known || d.since.Build <= build
+	}
 	return known && d.since.Build <= build && build < d.fixed.Build
 }
 

@@ -48,6 +48,8 @@ func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 		"event reset on 24.17":                {EventReset, pvc, "1.3.29377", false},
 		"event reset on 26.27":                {EventReset, pvc, "1.15.39122", true},
 		"event reset on 26.31":                {EventReset, pvc, "1.15.39395", false},
+		"early read on 25.27":                 {PageableReadEarly, intel(0xe20b, 20, 1), "1.6.34303", false},
+		"early read on 25.31":                 {PageableReadEarly, intel(0xe20b, 20, 1), "1.6.34666", true},
 		"through OpenCL":                      {RegionInterior, arc, openCLVersion, false},
 	}
 	for name, c := range cases {

@@ -83,7 +83,10 @@ func (b *builder) add(c Command) {
 
 // addInOrder has the command follow those that it conflicts with, by any means that the specification offers.
 func (b *builder) addInOrder(c Command) {
-	trustsList := !b.oneIn(3)
+	needsOwnWaits := slices.ContainsFunc(b.round, func(e entry) bool {
+		return b.limits.overtakes(c, b.current[e.index])
+	})
+	trustsList := !b.oneIn(3) && !needsOwnWaits
 	needsBarrier := false
 	var waits []Event
 	for _, e := range b.round {
@@ -104,7 +107,11 @@ func (b *builder) addInOrder(c Command) {
 		b.add(Command{Op: Barrier, Lane: c.Lane})
 	}
 	b.Shuffle(len(waits), func(i, j int) { waits[i], waits[j] = waits[j], waits[i] })
-	b.addAfter(c, waits, pick(b.dice, []Op{c.Op, c.Op, Barrier, Wait}))
+	waiter := pick(b.dice, []Op{c.Op, c.Op, Barrier, Wait})
+	if needsOwnWaits {
+		waiter = c.Op
+	}
+	b.addAfter(c, waits, waiter)
 }
 
 // sharesList reports whether the next command of a lane goes into the same list as an earlier one did.

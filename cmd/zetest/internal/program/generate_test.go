@@ -23,20 +23,38 @@ func TestEveryProgramIsValid(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range Generate(Mixed, card, Thorough, seeded(1)) {
-		if err := card.Validate(p); err != nil {
+	for _, p := range Generate(Mixed, defective(), Thorough, seeded(1)) {
+		if err := defective().Validate(p); err != nil {
 			t.Fatalf("%v\n%v", err, p)
 		}
 	}
 }
 
-// defective has a copy engine that takes regions only at the start of allocations.
+// defective has a copy engine that takes regions only at the start of allocations,
+// and immediate lists that read early.
 func defective() Limits {
 	limits := card
 	limits.Avoids = func(c Command) bool {
 		return c.Op == CopyRegion && !c.Lane.Engine.Compute && c.To.Offset+c.From.Offset != 0
 	}
+	limits.ReadsEarly = func(c Command) bool { return c.Op == Copy && c.From.Kind == Pageable && c.Lane.Immediate }
 	return limits
+}
+
+func TestACopyThatReadsEarlyNeedsWaitsOfItsOwn(t *testing.T) {
+	pageable := Operand{Kind: Pageable}
+	write := Command{Op: Copy, Lane: plainLane, To: pageable, From: Operand{Kind: Host}, Count: line(1)}.signalling(1)
+	read := Command{Op: Copy, Lane: immediateLane, To: Operand{Kind: Device}, From: pageable, Count: line(1)}
+	behindAWait := Program{write, Command{Op: Wait, Lane: immediateLane}.after(1), read}
+	if err := card.Validate(behindAWait); err != nil {
+		t.Errorf("on a sound driver: %v", err)
+	}
+	if defective().Validate(behindAWait) == nil {
+		t.Error("a wait in front of the copy counts as enough")
+	}
+	if err := defective().Validate(Program{write, read.after(1)}); err != nil {
+		t.Errorf("with a wait of its own: %v", err)
+	}
 }
 
 func TestADefectCostsOnlyItsTrigger(t *testing.T) {

@@ -24,6 +24,14 @@ type Limits struct {
 	Memory map[Kind]int
 	// Avoids reports whether a command would meet a known defect. It may be nil.
 	Avoids func(Command) bool
+	// ReadsEarly reports whether a known defect has a command read its source as it is appended,
+	// unless it has wait events of its own. It may be nil.
+	ReadsEarly func(Command) bool
+}
+
+// overtakes reports whether the command would read too early what an earlier one of its round writes.
+func (l Limits) overtakes(c, earlier Command) bool {
+	return len(c.Waits) == 0 && c.Source().sharesLine(earlier.Target()) && l.ReadsEarly != nil && l.ReadsEarly(c)
 }
 
 func (l Limits) allows(c Command) bool { return l.takes(c) && (l.Avoids == nil || !l.Avoids(c)) }
@@ -41,8 +49,18 @@ func (l Limits) Validate(p Program) error {
 		}
 	}
 	for _, round := range p.Rounds() {
-		if err := validateOrder(round); err != nil {
+		if err := errors.Join(validateOrder(round), l.validateReads(round)); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func (l Limits) validateReads(round Round) error {
+	commands := round.commands()
+	for i, c := range commands {
+		if slices.ContainsFunc(commands[:i], func(earlier Command) bool { return l.overtakes(c, earlier) }) {
+			return errors.New("a command would read its source too early")
 		}
 	}
 	return nil

@@ -60,6 +60,7 @@ var (
 	// particulars matches what differs between like failures: the names of modules and kernels, and any figure
 	// but a result code.
 	particulars = regexp.MustCompile(`\b(module|kernel) "?[\w.]+"?|\b\d+(\.\d+)?(\b|[a-zµ]s?\b)`)
+	wrongBytes  = regexp.MustCompile(`^\d+ bytes? wrong, first at `)
 	brokenGuard = regexp.MustCompile(`^guard (before|after) `)
 )
 
@@ -77,7 +78,7 @@ func likenessOf(r report.Result) likeness {
 		like.gist = lines[len(lines)-1]
 	case brokenGuard.MatchString(lines[0]):
 		like.gist = "guard bytes"
-	case strings.Contains(lines[0], " values are right "):
+	case strings.Contains(lines[0], " values are right "), wrongBytes.MatchString(lines[0]):
 		like.gist = "wrong values"
 	default:
 		like.gist = particulars.ReplaceAllString(lines[0], "")

@@ -4,8 +4,11 @@ package suite
 // gives, so that nothing else can pass for it. The general checks keep clear of these cases.
 
 import (
+	"errors"
 	"math"
 	"slices"
+	"sync"
+	"time"
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/defect"
@@ -123,6 +126,31 @@ func resetStreamEvent(t *check.T) {
 	stream.Wait()
 	check.Try(event.Reset())
 	t.ExpectOrKnown(!check.Must(event.Signaled()), defect.EventReset, "the event is still signalled after its reset")
+}
+
+// latePageableSource meets a defect that has the copy take what its source held when it was appended.
+func latePageableSource(t *check.T) {
+	const (
+		items = 256
+		// blocked is when the append is taken to be waiting for the event, as a driver may.
+		blocked = 250 * time.Millisecond
+	)
+	early := check.Random[uint32](t, items)
+	late := check.Random[uint32](t, items)
+	source := check.Own(t, check.Must(ze.AllocPageable[uint32](t.Context, items)))
+	check.Try(source.Write(0, early))
+	out := check.Blank[uint32](t, check.Host, items)
+	events := t.Events(2, nil)
+	written, copied := events[0], events[1]
+	list := t.Immediate(nil)
+
+	release := sync.OnceValue(func() error { return errors.Join(source.Write(0, late), written.Signal()) })
+	defer time.AfterFunc(blocked, func() { _ = release() }).Stop() // the later call gets its error
+	check.Try(list.Raw.WaitEvents(written))
+	list.Signal(copied).Copy(out, source)
+	check.Try(release())
+	check.Try(copied.Wait(ze.Forever))
+	check.EqualOrKnown(t, out, late, defect.PageableReadEarly, early)
 }
 
 const halfWord = wordBytes / 2

@@ -92,8 +92,8 @@ func isLaterSlice(o program.Operand, box program.Dim) bool { return box[2] == 1 
 // detour keeps programs off the known defects that a device has. Any other device gets those commands too.
 type detour struct {
 	present []trigger
-	// resetFails is [defect.EventReset], which takes several commands to meet.
-	resetFails bool
+	// These are [defect.EventReset] and [defect.PageableReadEarly], which take several commands to meet.
+	resetFails, stagesEarly bool
 	// taken has the IDs of the defects that the programs have gone round.
 	taken map[string]bool
 }
@@ -101,10 +101,19 @@ type detour struct {
 func newDetour(d *ze.Device) *detour {
 	absent := func(t trigger) bool { return !t.defect.Affects(d.Properties, d.Driver.Version) }
 	return &detour{
-		present:    slices.DeleteFunc(slices.Clone(triggers), absent),
-		resetFails: defect.EventReset.Affects(d.Properties, d.Driver.Version),
-		taken:      map[string]bool{},
+		present:     slices.DeleteFunc(slices.Clone(triggers), absent),
+		resetFails:  defect.EventReset.Affects(d.Properties, d.Driver.Version),
+		stagesEarly: defect.PageableReadEarly.Affects(d.Properties, d.Driver.Version),
+		taken:       map[string]bool{},
 	}
+}
+
+func (d *detour) readsEarly(c program.Command) bool {
+	early := d.stagesEarly && c.Op == program.Copy && c.Lane.Immediate && c.From.Kind == program.Pageable
+	if early {
+		d.taken[defect.PageableReadEarly.ID] = true
+	}
+	return early
 }
 
 // needsNewEvents reports whether each round of the program must have new events, and not the old ones reset.

@@ -57,6 +57,12 @@ func syncChecks() []check.Check {
 			Run:     eventsAcrossEngines,
 		},
 		{
+			Name:    "sync/event/pageable-source",
+			Summary: "a copy on an immediate list reads pageable memory only after the wait in front of it",
+			Needs:   []check.Need{check.Threads},
+			Run:     latePageableSource,
+		},
+		{
 			Name:    "sync/event/reset",
 			Summary: "an event serves again after a reset by the host or by a list",
 			Module:  core,
