@@ -82,6 +82,12 @@ var (
 		summary: "Intel's driver maps slice 0 of pageable memory for a region that is one later slice",
 		fixed:   family.Release{Name: "26.31", Build: 39395},
 	}
+	CopyListReplays = &Defect{
+		ID: "immediate-copy-list-replays",
+		summary: "Intel's driver runs the old commands of an immediate list on a copy engine again, " +
+			"once they have filled a command buffer",
+		fixed: family.Release{Name: "22.49", Build: 25018},
+	}
 	EventReset = &Defect{
 		ID: "reset-event-stays-signalled",
 		summary: "Intel's driver says that an event is signalled after its reset, " +
@@ -121,7 +127,7 @@ var (
 
 var all = []*Defect{
 	SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
-	RegionOneSlice, RegionGaps, RegionLaterSlice, EventReset, PageableReadEarly,
+	RegionOneSlice, RegionGaps, RegionLaterSlice, CopyListReplays, EventReset, PageableReadEarly,
 	BuiltinCast, ShuffleInPlace, DotSaturation,
 }
 

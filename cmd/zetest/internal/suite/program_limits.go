@@ -84,6 +84,12 @@ var triggers = []trigger{
 		isMissed := func(o program.Operand) bool { return o.Kind == program.Pageable && isLaterSlice(o, c.Count) }
 		return isMissed(c.To) || isMissed(c.From)
 	}},
+	{defect.CopyListReplays, program.CopyRegion, func(c program.Command) bool {
+		// Each row may take a command of the engine, and a buffer holds several thousand of those.
+		const fewRows = 1024
+		isAsynchronous := c.Lane.Immediate && !c.Lane.Synchronous
+		return isAsynchronous && !c.Lane.Engine.Compute && c.Count[1]*c.Count[2] > fewRows
+	}},
 }
 
 // isLaterSlice reports whether a box is one slice, and not the first.
