@@ -78,8 +78,8 @@ func TestASickGPUIsBlamedOnce(t *testing.T) {
 			t.Run(gpu+"/"+fault, func(t *testing.T) {
 				t.Parallel()
 				run := runJSON(t, []string{"ZETEST_SIM_FAULT=" + fault},
-					"run", "usm", "engine", "memory", "sync", "--skip", "memory/pattern",
-					"--target", "sim:"+gpu, "--timeout", "10s")
+					"run", "usm", "engine", "memory", "sync", "kernel", "stream", "program",
+					"--skip", "memory/pattern", "--target", "sim:"+gpu, "--timeout", "10s")
 				failed := slices.DeleteFunc(slices.Clone(run.Results), func(r report.Result) bool {
 					return !r.Status.Broken()
 				})

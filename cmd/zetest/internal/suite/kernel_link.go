@@ -6,6 +6,7 @@ import (
 
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/family"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/kernels"
 	"zetest/ze"
 )
@@ -58,6 +59,7 @@ type libraryInstance struct {
 }
 
 func newLibraryInstance(t *check.T) *libraryInstance {
+	t.Uses(report.CopyEngine) // old drivers of Intel's upload a module's variables with it
 	return &libraryInstance{
 		t:       t,
 		module:  t.Rebuild(libraryModule, exporting),
