@@ -5,7 +5,8 @@
 #include <signal.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-// The header's own declaration gives each pointer its type, so a wrong prototype in the table does not compile.
+// The header's own declaration gives each pointer its type, so a wrong prototype in the table does not
+// compile.
 #define CALL(name, parameters, arguments) __typeof__(name) *gozeptr_##name;
 #include "calls.h"
 #undef CALL

@@ -113,10 +113,10 @@ typedef ze_result_t (*goze_intel_version_string_t)(ze_driver_handle_t, char *, s
 
 // The rest has the compiler check the above. A second declaration of a function must agree with the first.
 #ifndef __cplusplus
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-redundant-declaration, readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-redundant-declaration, readability-inconsistent-*)
 #define GOZE_REDECLARE(result, name, parameters, arguments) result ZE_APICALL name parameters;
 GOZE_NEWER_CALLS(GOZE_REDECLARE)
-// NOLINTEND(bugprone-macro-parentheses, readability-redundant-declaration, readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses, readability-redundant-declaration, readability-inconsistent-*)
 #endif
 
 #define GOZE_SAME_VALUE(name) static_assert((int)GOZE_##name == (int)ZE_##name, #name)

@@ -54,8 +54,7 @@ class I915File final : public DrmFile {
         static_cast<drm_i915_reg_read *>(argument)->val = ticks();
         return;
       case DRM_I915_GEM_VM_CREATE:
-        static_cast<drm_i915_gem_vm_control *>(argument)->vm_id =
-            spaces_.add(device_.newSpace());
+        static_cast<drm_i915_gem_vm_control *>(argument)->vm_id = spaces_.add(device_.newSpace());
         return;
       case DRM_I915_GEM_VM_DESTROY:
         return spaces_.remove(static_cast<drm_i915_gem_vm_control *>(argument)->vm_id);
