@@ -11,7 +11,9 @@ uint64_t counted(const char *name, const Lines &program, LaneMask channels = 0xf
   Counters::start();
   rig.run(program);
   Counters::stop();
-  return Counters::read(Counters::named(name).value());
+  const auto counter = Counters::named(name);
+  if (!counter) throw std::invalid_argument("no such counter");
+  return Counters::read(*counter);
 }
 
 constexpr const char *kMultiplyAdd = "mad (16|M0) r20.0<1>:f r10.0<1;0>:f r12.0<1;0>:f r14.0<1>:f";
