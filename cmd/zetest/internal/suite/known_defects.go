@@ -134,6 +134,8 @@ func latePageableSource(t *check.T) {
 		items = 256
 		// blocked is when the append is taken to be waiting for the event, as a driver may.
 		blocked = 250 * time.Millisecond
+		// A list that ignores the wait has this long to give itself away.
+		patience = 20 * time.Millisecond
 	)
 	early := check.Random[uint32](t, items)
 	late := check.Random[uint32](t, items)
@@ -148,6 +150,7 @@ func latePageableSource(t *check.T) {
 	defer time.AfterFunc(blocked, func() { _ = release() }).Stop() // the later call gets its error
 	check.Try(list.Raw.WaitEvents(written))
 	list.Signal(copied).Copy(out, source)
+	check.Pending(copied.Wait(patience))
 	check.Try(release())
 	check.Try(copied.Wait(ze.Forever))
 	check.EqualOrKnown(t, out, late, defect.PageableReadEarly, early)
