@@ -4,9 +4,6 @@ zetest_add_driver(ze_fault ${CMAKE_BINARY_DIR}/test
   arguments.cc clocks.cc command.cc copies.cc crashes.cc fault.cc fills.cc flip_bit.cc flip_output.cc
   images.cc interlude.cc launches.cc lists.cc memory.cc modules.cc ordering.cc properties.cc regions.cc
   residency.cc slow.cc state.cc waits.cc)
-# The files are small, and the standard headers are not. getters.cc has weak forms of what they define.
-set_target_properties(ze_fault PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(../opencl-driver/ddi/getters.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(ze_fault_test fault_test.cc)
 zetest_cxx_settings(ze_fault_test)

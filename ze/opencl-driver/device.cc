@@ -35,7 +35,7 @@ void getRoot(ze_device_handle_t handle, ze_device_handle_t *out) {
   deref(out) = parent != nullptr ? handleOf(*parent) : nullptr;
 }
 
-void getProperties(ze_device_handle_t handle, ze_device_properties_t *out) {
+void getDeviceProperties(ze_device_handle_t handle, ze_device_properties_t *out) {
   const Device &device = from<Device>(handle);
   const Runtime &runtime = runtimeOf(handle);
   auto &properties = cleared(out);
@@ -136,7 +136,7 @@ uint32_t productFlags(const Runtime &runtime) {
   return flags;
 }
 
-void getModuleProperties(ze_device_handle_t device, ze_device_module_properties_t *out) {
+void getDeviceModuleProperties(ze_device_handle_t device, ze_device_module_properties_t *out) {
   const Runtime &runtime = runtimeOf(device);
   auto &properties = cleared(out);
   properties.spirvVersionSupported = runtime.spirvVersion;
@@ -176,7 +176,8 @@ void getQueueGroups(ze_device_handle_t /*device*/, uint32_t *count,
   });
 }
 
-void getMemoryProperties(ze_device_handle_t device, uint32_t *count, ze_device_memory_properties_t *out) {
+void getDeviceMemoryProperties(ze_device_handle_t device, uint32_t *count,
+                               ze_device_memory_properties_t *out) {
   enumerate(1, count, out, [&](ze_device_memory_properties_t &properties, size_t /*i*/) {
     cleared(&properties);
     properties.totalSize = runtimeOf(device).info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
@@ -201,7 +202,7 @@ void getCaches(ze_device_handle_t device, uint32_t *count, ze_device_cache_prope
   });
 }
 
-void getImageProperties(ze_device_handle_t device, ze_device_image_properties_t *out) {
+void getDeviceImageProperties(ze_device_handle_t device, ze_device_image_properties_t *out) {
   auto limits = imageLimits(runtimeOf(device));
   limits.stype = deref(out).stype;
   limits.pNext = out->pNext;
@@ -246,14 +247,14 @@ void ddi::install(newer::zeDeviceGetRootDevice &table) { table.pfn = entry<getRo
 void ddi::install(ze_device_dditable_t &table) {
   table.pfnGet = entry<getDevices>;
   table.pfnGetSubDevices = entry<getSubDevices>;
-  table.pfnGetProperties = entry<getProperties>;
+  table.pfnGetProperties = entry<getDeviceProperties>;
   table.pfnGetComputeProperties = entry<getComputeProperties>;
-  table.pfnGetModuleProperties = entry<getModuleProperties>;
+  table.pfnGetModuleProperties = entry<getDeviceModuleProperties>;
   table.pfnGetCommandQueueGroupProperties = entry<getQueueGroups>;
-  table.pfnGetMemoryProperties = entry<getMemoryProperties>;
+  table.pfnGetMemoryProperties = entry<getDeviceMemoryProperties>;
   table.pfnGetMemoryAccessProperties = entry<getMemoryAccess>;
   table.pfnGetCacheProperties = entry<getCaches>;
-  table.pfnGetImageProperties = entry<getImageProperties>;
+  table.pfnGetImageProperties = entry<getDeviceImageProperties>;
   table.pfnCanAccessPeer = entry<canAccessPeer>;
   table.pfnGetStatus = entry<getStatus>;
   table.pfnGetGlobalTimestamps = entry<getTimestamps>;

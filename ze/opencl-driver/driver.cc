@@ -43,7 +43,7 @@ std::string nameOf(const Driver &driver) {
   return runtimeName(driver.runtime->platform, driver.runtime->device);
 }
 
-void getProperties(ze_driver_handle_t handle, ze_driver_properties_t *out) {
+void getDriverProperties(ze_driver_handle_t handle, ze_driver_properties_t *out) {
   const Driver &driver = from<Driver>(handle);
   auto &properties = cleared(out);
   makeUuid(nameOf(driver) + std::to_string(driver.index), properties.uuid.id);
@@ -216,7 +216,7 @@ void ddi::install(newer::zeDriverGetDefaultContext &table) { table.pfn = getDefa
 void ddi::install(ze_driver_dditable_t &table) {
   table.pfnGet = entry<getDrivers>;
   table.pfnGetApiVersion = entry<getApiVersion>;
-  table.pfnGetProperties = entry<getProperties>;
+  table.pfnGetProperties = entry<getDriverProperties>;
   table.pfnGetExtensionProperties = entry<getExtensions>;
   table.pfnGetExtensionFunctionAddress = entry<getExtensionFunction>;
 }

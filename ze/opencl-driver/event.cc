@@ -41,13 +41,13 @@ void createIn(const std::shared_ptr<EventPool> &pool, ze_event_handle_t *out) {
   pool->liveEvents++;
 }
 
-void create(ze_event_pool_handle_t handle, const ze_event_desc_t *desc, ze_event_handle_t *out) {
+void createEvent(ze_event_pool_handle_t handle, const ze_event_desc_t *desc, ze_event_handle_t *out) {
   const auto pool = share<EventPool>(handle);
   require(deref(desc).index < pool->capacity, ZE_RESULT_ERROR_INVALID_ARGUMENT);
   createIn(pool, out);
 }
 
-void destroy(ze_event_handle_t handle) {
+void destroyEvent(ze_event_handle_t handle) {
   const auto event = share<Event>(handle);
   event->destroy("event destroyed while in flight");
   event->pool->liveEvents--;
@@ -81,13 +81,13 @@ void hostReset(ze_event_handle_t handle) {
   event.isSet = false;
 }
 
-ze_result_t synchronize(ze_event_handle_t handle, uint64_t timeoutNs) {
+ze_result_t synchronizeEvent(ze_event_handle_t handle, uint64_t timeoutNs) {
   const auto &event = from<Event>(handle);
   requireHostVisible(event);
   return event.current()->hostWait(timeoutNs);
 }
 
-ze_result_t query(ze_event_handle_t event) { return synchronize(event, 0); }
+ze_result_t query(ze_event_handle_t event) { return synchronizeEvent(event, 0); }
 
 ze_result_t queryTimestamp(ze_event_handle_t handle, ze_kernel_timestamp_result_t *out) {
   const auto &event = from<Event>(handle);
@@ -153,10 +153,10 @@ void ddi::install(ze_event_pool_dditable_t &table) {
 }
 
 void ddi::install(ze_event_dditable_t &table) {
-  table.pfnCreate = entry<create>;
-  table.pfnDestroy = entry<destroy>;
+  table.pfnCreate = entry<createEvent>;
+  table.pfnDestroy = entry<destroyEvent>;
   table.pfnHostSignal = entry<hostSignal>;
-  table.pfnHostSynchronize = entry<synchronize>;
+  table.pfnHostSynchronize = entry<synchronizeEvent>;
   table.pfnQueryStatus = entry<query>;
   table.pfnHostReset = entry<hostReset>;
   table.pfnQueryKernelTimestamp = entry<queryTimestamp>;

@@ -98,7 +98,7 @@ cl_addressing_mode openclAddressing(ze_sampler_address_mode_t mode) {
 }
 
 // A format that the runtime lacks has no filter. OpenCL does not blend integers.
-void getProperties(ze_device_handle_t device, const ze_image_desc_t *desc, ze_image_properties_t *out) {
+void getImageProperties(ze_device_handle_t device, const ze_image_desc_t *desc, ze_image_properties_t *out) {
   const auto format = supportedFormat(*from<Device>(device).driver.runtime, deref(desc));
   auto &properties = cleared(out);
   if (!format) return;
@@ -106,13 +106,13 @@ void getProperties(ze_device_handle_t device, const ze_image_desc_t *desc, ze_im
   if (!format->isInteger) properties.samplerFilterFlags |= ZE_IMAGE_SAMPLER_FILTER_FLAG_LINEAR;
 }
 
-void create(ze_context_handle_t /*context*/, ze_device_handle_t device, const ze_image_desc_t *desc,
-            ze_image_handle_t *out) {
+void createImage(ze_context_handle_t /*context*/, ze_device_handle_t device, const ze_image_desc_t *desc,
+                 ze_image_handle_t *out) {
   auto &handle = deref(out);
   handle = Live<Image>::all().add(std::make_shared<Image>(from<Device>(device), deref(desc)));
 }
 
-void destroy(ze_image_handle_t image) {
+void destroyImage(ze_image_handle_t image) {
   Live<Image>::all().destroy(image, "image destroyed while in flight");
 }
 
@@ -226,9 +226,9 @@ std::shared_ptr<Sampler> samplerArgument(const void *handle) {
 using namespace zeocl;
 
 void ddi::install(ze_image_dditable_t &table) {
-  table.pfnGetProperties = entry<getProperties>;
-  table.pfnCreate = entry<create>;
-  table.pfnDestroy = entry<destroy>;
+  table.pfnGetProperties = entry<getImageProperties>;
+  table.pfnCreate = entry<createImage>;
+  table.pfnDestroy = entry<destroyImage>;
 }
 
 void ddi::install(ze_sampler_dditable_t &table) {

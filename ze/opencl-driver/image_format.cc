@@ -3,13 +3,13 @@
 namespace zeocl {
 namespace {
 
-struct Layout {
+struct ChannelLayout {
   ze_image_format_layout_t layout;
   size_t channels;
   size_t channelSize;
 };
 
-constexpr Layout kLayouts[] = {
+constexpr ChannelLayout kLayouts[] = {
     {ZE_IMAGE_FORMAT_LAYOUT_8, 1, 1},          {ZE_IMAGE_FORMAT_LAYOUT_8_8, 2, 1},
     {ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8, 4, 1},    {ZE_IMAGE_FORMAT_LAYOUT_16, 1, 2},
     {ZE_IMAGE_FORMAT_LAYOUT_16_16, 2, 2},      {ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16, 4, 2},
@@ -65,7 +65,8 @@ const Row *lookUp(const Row (&table)[Count], Fits fits) {
 }
 
 std::optional<PixelFormat> translate(const ze_image_format_t &format) {
-  const auto *layout = lookUp(kLayouts, [&](const Layout &row) { return row.layout == format.layout; });
+  const auto *layout =
+      lookUp(kLayouts, [&](const ChannelLayout &row) { return row.layout == format.layout; });
   if (layout == nullptr) return {};
   const auto *type = lookUp(kChannelTypes, [&](const ChannelType &row) {
     return row.type == format.type && row.size == layout->channelSize;

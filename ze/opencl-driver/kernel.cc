@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kSuggestedGroupSize = 256;
 
-void create(ze_module_handle_t handle, const ze_kernel_desc_t *desc, ze_kernel_handle_t *out) {
+void createKernel(ze_module_handle_t handle, const ze_kernel_desc_t *desc, ze_kernel_handle_t *out) {
   const auto module = share<Module>(handle);
   require(module->isLinked, ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED);
   const std::string_view name = &deref(deref(desc).pKernelName);
@@ -20,7 +20,7 @@ void create(ze_module_handle_t handle, const ze_kernel_desc_t *desc, ze_kernel_h
   module->liveKernels++;
 }
 
-void destroy(ze_kernel_handle_t handle) {
+void destroyKernel(ze_kernel_handle_t handle) {
   const auto kernel = share<Kernel>(handle);
   kernel->destroy("kernel destroyed while in flight");
   kernel->module->liveKernels--;
@@ -50,7 +50,7 @@ void getIndirectAccess(ze_kernel_handle_t kernel, ze_kernel_indirect_access_flag
   deref(flags) = from<Kernel>(kernel).state.indirectAccess;
 }
 
-void getProperties(ze_kernel_handle_t kernel, ze_kernel_properties_t *out) {
+void getKernelProperties(ze_kernel_handle_t kernel, ze_kernel_properties_t *out) {
   from<Kernel>(kernel).describe(cleared(out));
 }
 
@@ -272,13 +272,13 @@ void Kernel::launch(Batch &batch, const KernelState &captured, const Extent &gro
 
 void ddi::install(ze_kernel_dditable_t &table) {
   using namespace zeocl;
-  table.pfnCreate = entry<create>;
-  table.pfnDestroy = entry<destroy>;
+  table.pfnCreate = entry<createKernel>;
+  table.pfnDestroy = entry<destroyKernel>;
   table.pfnSetGroupSize = entry<setGroupSize>;
   table.pfnSuggestGroupSize = entry<suggestGroupSize>;
   table.pfnSetArgumentValue = entry<setArgument>;
   table.pfnSetIndirectAccess = entry<setIndirectAccess>;
   table.pfnGetIndirectAccess = entry<getIndirectAccess>;
-  table.pfnGetProperties = entry<getProperties>;
+  table.pfnGetProperties = entry<getKernelProperties>;
   table.pfnGetName = entry<getName>;
 }

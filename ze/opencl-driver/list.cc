@@ -7,8 +7,8 @@
 namespace zeocl {
 namespace {
 
-void create(ze_context_handle_t /*context*/, ze_device_handle_t device, const ze_command_list_desc_t *desc,
-            ze_command_list_handle_t *out) {
+void createList(ze_context_handle_t /*context*/, ze_device_handle_t device,
+                const ze_command_list_desc_t *desc, ze_command_list_handle_t *out) {
   auto &handle = deref(out);
   auto list = std::make_unique<CommandList>(from<Device>(device), deref(desc).commandQueueGroupOrdinal);
   list->inOrder = (desc->flags & GOZE_COMMAND_LIST_FLAG_IN_ORDER) != 0;
@@ -33,7 +33,7 @@ CommandList &idleList(ze_command_list_handle_t handle, const char *mistake) {
   return list;
 }
 
-void destroy(ze_command_list_handle_t list) {
+void destroyList(ze_command_list_handle_t list) {
   delete &idleList(list, "command list destroyed while in flight");
 }
 
@@ -45,7 +45,7 @@ void reset(ze_command_list_handle_t handle) {
   list.closed = false;
 }
 
-ze_result_t synchronize(ze_command_list_handle_t handle, uint64_t timeoutNs) {
+ze_result_t synchronizeList(ze_command_list_handle_t handle, uint64_t timeoutNs) {
   const auto &list = from<CommandList>(handle);
   require(list.immediate != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT);
   return list.immediate->synchronize(timeoutNs);
@@ -161,16 +161,16 @@ bool touch(Command &command, ze_command_list_handle_t list, const void *pointer,
 
 using namespace zeocl;
 
-void ddi::install(newer::zeCommandListHostSynchronize &table) { table.pfn = entry<synchronize>; }
+void ddi::install(newer::zeCommandListHostSynchronize &table) { table.pfn = entry<synchronizeList>; }
 
 void ddi::install(newer::zeCommandListAppendLaunchKernelWithArguments &table) {
   table.pfn = entry<appendLaunchWithArguments>;
 }
 
 void ddi::install(ze_command_list_dditable_t &table) {
-  table.pfnCreate = entry<create>;
+  table.pfnCreate = entry<createList>;
   table.pfnCreateImmediate = entry<createImmediate>;
-  table.pfnDestroy = entry<destroy>;
+  table.pfnDestroy = entry<destroyList>;
   table.pfnClose = entry<closeList>;
   table.pfnReset = entry<reset>;
   table.pfnAppendBarrier = entry<appendBarrier>;

@@ -74,8 +74,8 @@ ze_result_t freeByPolicy(ze_context_handle_t context, const ze_memory_free_ext_d
   return freeWith(context, desc->freePolicy, pointer);
 }
 
-void getProperties(ze_context_handle_t context, const void *pointer, ze_memory_allocation_properties_t *out,
-                   ze_device_handle_t *device) {
+void getAllocationProperties(ze_context_handle_t context, const void *pointer,
+                             ze_memory_allocation_properties_t *out, ze_device_handle_t *device) {
   const auto allocation = from<Context>(context).driver.heap.find(pointer);
   cleared(out);
   if (device != nullptr) *device = allocation ? allocation->device : nullptr;
@@ -102,6 +102,6 @@ void ddi::install(ze_mem_dditable_t &table) {
   table.pfnAllocShared = entry<allocateShared>;
   table.pfnFree = entry<freeMemory>;
   table.pfnFreeExt = entry<freeByPolicy>;
-  table.pfnGetAllocProperties = entry<getProperties>;
+  table.pfnGetAllocProperties = entry<getAllocationProperties>;
   table.pfnGetAddressRange = entry<getRange>;
 }

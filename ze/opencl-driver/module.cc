@@ -204,8 +204,9 @@ ze_result_t withLog(ze_module_build_log_handle_t *out, Work work) {
   return result;
 }
 
-ze_result_t create(ze_context_handle_t /*context*/, ze_device_handle_t device, const ze_module_desc_t *desc,
-                   ze_module_handle_t *out, ze_module_build_log_handle_t *logOut) {
+ze_result_t createModule(ze_context_handle_t /*context*/, ze_device_handle_t device,
+                         const ze_module_desc_t *desc, ze_module_handle_t *out,
+                         ze_module_build_log_handle_t *logOut) {
   const auto module = std::make_shared<Module>(from<Device>(device));
   deref(out) = nullptr;
   return withLog(logOut, [&](std::string &log) {
@@ -221,7 +222,7 @@ ze_result_t dynamicLink(uint32_t count, ze_module_handle_t *handles, ze_module_b
   return result == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? ZE_RESULT_ERROR_MODULE_LINK_FAILURE : result;
 }
 
-void destroy(ze_module_handle_t handle) {
+void destroyModule(ze_module_handle_t handle) {
   const auto module = share<Module>(handle);
   strictlyRequire(module->liveKernels == 0, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                   "module destroyed before its kernels");
@@ -285,7 +286,7 @@ void getKernelNames(ze_module_handle_t module, uint32_t *count, const char **out
   enumerate(kernels.size(), count, out, [&](const char *&name, size_t i) { name = kernels[i].name.c_str(); });
 }
 
-void getProperties(ze_module_handle_t module, ze_module_properties_t *out) {
+void getModuleProperties(ze_module_handle_t module, ze_module_properties_t *out) {
   cleared(out).flags = from<Module>(module).hasImports ? ZE_MODULE_PROPERTY_FLAG_IMPORTS : 0;
 }
 
@@ -323,13 +324,13 @@ void compile(Module &module, const Code &code, const Words &borrowed, std::strin
 using namespace zeocl;
 
 void ddi::install(ze_module_dditable_t &table) {
-  table.pfnCreate = entry<create>;
-  table.pfnDestroy = entry<destroy>;
+  table.pfnCreate = entry<createModule>;
+  table.pfnDestroy = entry<destroyModule>;
   table.pfnDynamicLink = entry<dynamicLink>;
   table.pfnGetGlobalPointer = entry<getGlobalPointer>;
   table.pfnGetNativeBinary = entry<getNativeBinary>;
   table.pfnGetKernelNames = entry<getKernelNames>;
-  table.pfnGetProperties = entry<getProperties>;
+  table.pfnGetProperties = entry<getModuleProperties>;
 }
 
 void ddi::install(ze_module_build_log_dditable_t &table) {

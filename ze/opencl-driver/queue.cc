@@ -19,13 +19,13 @@ struct Fence : Signal {
   const Queue *queue;
 };
 
-void create(ze_context_handle_t /*context*/, ze_device_handle_t device, const ze_command_queue_desc_t *desc,
-            ze_command_queue_handle_t *out) {
+void createQueue(ze_context_handle_t /*context*/, ze_device_handle_t device,
+                 const ze_command_queue_desc_t *desc, ze_command_queue_handle_t *out) {
   auto &handle = deref(out);
   handle = handleOf(*new Queue(from<Device>(device), deref(desc)));
 }
 
-void destroy(ze_command_queue_handle_t handle) {
+void destroyQueue(ze_command_queue_handle_t handle) {
   const auto &queue = from<Queue>(handle);
   queue.requireIdle("queue destroyed while in flight");
   delete &queue;
@@ -72,7 +72,7 @@ ze_result_t execute(ze_command_queue_handle_t handle, uint32_t count, ze_command
   return queue.submit(commands);
 }
 
-ze_result_t synchronize(ze_command_queue_handle_t queue, uint64_t timeoutNs) {
+ze_result_t synchronizeQueue(ze_command_queue_handle_t queue, uint64_t timeoutNs) {
   return from<Queue>(queue).synchronize(timeoutNs);
 }
 
@@ -104,10 +104,10 @@ void resetFence(ze_fence_handle_t handle) {
 using namespace zeocl;
 
 void ddi::install(ze_command_queue_dditable_t &table) {
-  table.pfnCreate = entry<create>;
-  table.pfnDestroy = entry<destroy>;
+  table.pfnCreate = entry<createQueue>;
+  table.pfnDestroy = entry<destroyQueue>;
   table.pfnExecuteCommandLists = entry<execute>;
-  table.pfnSynchronize = entry<synchronize>;
+  table.pfnSynchronize = entry<synchronizeQueue>;
 }
 
 void ddi::install(ze_fence_dditable_t &table) {

@@ -11,7 +11,7 @@
 namespace zeocl {
 namespace {
 
-using Block = std::vector<Instruction>;
+using BasicBlock = std::vector<Instruction>;
 
 // A kernel need not have structured control flow, so these only carry hints.
 bool isMerge(const Instruction &instruction) {
@@ -35,7 +35,7 @@ void dropRepeatedPairs(Instruction &phi) {
 }
 
 // For each block, the indices of those that it branches to.
-std::vector<std::vector<size_t>> successorsOf(const std::vector<Block> &blocks) {
+std::vector<std::vector<size_t>> successorsOf(const std::vector<BasicBlock> &blocks) {
   std::map<uint32_t, size_t> byLabel;
   for (size_t i = 0; i < blocks.size(); i++) byLabel[blocks[i].front().result] = i;
   std::vector<std::vector<size_t>> successors(blocks.size());
@@ -50,7 +50,7 @@ std::vector<std::vector<size_t>> successorsOf(const std::vector<Block> &blocks) 
 }
 
 // Reverse post-order, which puts each block after those that dominate it. Unreachable blocks come last.
-std::vector<size_t> dominatorsFirst(const std::vector<Block> &blocks) {
+std::vector<size_t> dominatorsFirst(const std::vector<BasicBlock> &blocks) {
   if (blocks.empty()) return {};
   auto unexplored = successorsOf(blocks);
   std::vector<size_t> order;
@@ -111,7 +111,7 @@ void dropAliasingHints(Code &code) {
 
 void mendControlFlow(Code &code) {
   std::vector<Instruction> mended;
-  std::vector<Block> blocks;  // Of the current function.
+  std::vector<BasicBlock> blocks;  // Of the current function.
   const auto flush = [&] {
     for (const size_t i : dominatorsFirst(blocks))
       mended.insert(mended.end(), blocks[i].begin(), blocks[i].end());
@@ -122,7 +122,7 @@ void mendControlFlow(Code &code) {
     if (instruction.opcode == spv::OpPhi) dropRepeatedPairs(instruction);
     if (instruction.opcode == spv::OpLabel) blocks.emplace_back();
     if (instruction.opcode == spv::OpFunctionEnd) flush();
-    Block &into = blocks.empty() ? mended : blocks.back();
+    BasicBlock &into = blocks.empty() ? mended : blocks.back();
     into.push_back(std::move(instruction));
   }
   flush();

@@ -5,9 +5,9 @@
 namespace zeocl {
 namespace {
 
-void init(uint32_t /*flags*/) { require(!drivers().empty(), ZE_RESULT_ERROR_UNINITIALIZED); }
+void initSysman(uint32_t /*flags*/) { require(!drivers().empty(), ZE_RESULT_ERROR_UNINITIALIZED); }
 
-void getDrivers(uint32_t *count, zes_driver_handle_t *out) {
+void getSysmanDrivers(uint32_t *count, zes_driver_handle_t *out) {
   enumerate(drivers().size(), count, out, [](auto &handle, size_t i) { handle = handleOf(*drivers()[i]); });
 }
 
@@ -78,9 +78,9 @@ void getMemoryState(zes_mem_handle_t memory, zes_mem_state_t *out) {
 
 using namespace zeocl;
 
-void ddi::install(newer::zesInit &table) { table.pfn = entry<init>; }
+void ddi::install(newer::zesInit &table) { table.pfn = entry<initSysman>; }
 
-void ddi::install(newer::zesDriverGet &table) { table.pfn = entry<getDrivers>; }
+void ddi::install(newer::zesDriverGet &table) { table.pfn = entry<getSysmanDrivers>; }
 
 void ddi::install(newer::zesDriverGetDeviceByUuidExp &table) { table.pfn = entry<getDeviceByUuid>; }
 

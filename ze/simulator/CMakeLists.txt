@@ -20,15 +20,20 @@ set_target_properties(sim_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIB
 target_include_directories(sim_core PUBLIC .)
 # The host's arithmetic stands in for the GPU's: in any rounding mode, and never fused behind our back.
 target_compile_options(sim_core PRIVATE -frounding-math -ffp-contract=off -fno-math-errno)
+# Each folder is a unit of its own.
+set_target_properties(sim_core PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources sim_core SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 # Only the small unit tests run under sanitizers, so these builds are made to be quick and not to run quickly.
 if(ZETEST_SANITIZE OR ZETEST_SANITIZE_THREADS)
-  set_target_properties(sim_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources sim_core SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endforeach()
   target_compile_options(sim_core PRIVATE -O0)
+else()
+  # The instructions take long to optimise, and as one unit would keep all but one core waiting.
+  list(FILTER sources INCLUDE REGEX ^eu/)
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 target_link_libraries(sim_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 

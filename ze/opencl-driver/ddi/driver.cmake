@@ -7,6 +7,9 @@ option(ZETEST_SANITIZE_THREADS "Build the C++ code with ThreadSanitizer" OFF)
 function(zetest_cxx_settings target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON)
+  # Our files are small and the standard headers are not, so a target compiles as one unit.
+  # Its files therefore need distinct names for their private functions.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Werror)
   if(ZETEST_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
@@ -34,6 +37,8 @@ function(zetest_add_driver target folder)
   set(ddi ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   find_package(Threads REQUIRED)
   add_library(${target} MODULE ${ddi}/getters.cc ${ARGN})
+  # It has weak forms of what the others define.
+  set_source_files_properties(${ddi}/getters.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   zetest_library_settings(${target} ${folder} ${ddi}/exports.map)
   target_include_directories(${target} PRIVATE ${ddi})
   target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -15,6 +15,7 @@
 namespace harness {
 
 constexpr uint64_t kForever = UINT64_MAX;
+constexpr auto kInvalid = ZE_RESULT_ERROR_INVALID_ARGUMENT;
 
 // The second queue group, which only strict mode has.
 constexpr uint32_t kCopyOrdinal = 1;

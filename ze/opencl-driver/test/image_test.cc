@@ -8,8 +8,6 @@ using namespace harness;
 
 namespace {
 
-constexpr auto kInvalid = ZE_RESULT_ERROR_INVALID_ARGUMENT;
-
 // Each pixel is one word.
 constexpr ze_image_format_t kWord{ZE_IMAGE_FORMAT_LAYOUT_32, ZE_IMAGE_FORMAT_TYPE_UINT,
                                   ZE_IMAGE_FORMAT_SWIZZLE_R, ZE_IMAGE_FORMAT_SWIZZLE_0,

@@ -5,8 +5,6 @@ using namespace harness;
 
 namespace {
 
-constexpr auto kInvalid = ZE_RESULT_ERROR_INVALID_ARGUMENT;
-
 // Append adds one command to the rig's list, with an event to signal and one to wait for.
 using Append = std::function<ze_result_t(ze_event_handle_t signal, ze_event_handle_t *wait)>;
 

@@ -11,8 +11,6 @@ using namespace harness;
 
 namespace {
 
-constexpr auto kInvalid = ZE_RESULT_ERROR_INVALID_ARGUMENT;
-
 template <class Function>
 Function lookUp(const char *name) {
   void *address = dlsym(RTLD_DEFAULT, name);

@@ -9,8 +9,7 @@ zetest_cxx_settings(ze_sim_device_test)
 target_include_directories(ze_sim_device_test PRIVATE ..)
 target_link_libraries(ze_sim_device_test PRIVATE ze_sim ze_test_runner)
 
-# The tests' own code needs no speed, and builds sooner without, and as one unit.
-set_target_properties(ze_sim_test PROPERTIES UNITY_BUILD ON)
+# The tests' own code needs no speed, and builds sooner without.
 target_compile_options(ze_sim_test PRIVATE -O0)
 target_compile_options(ze_sim_device_test PRIVATE -O0)
 
