@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "build_lock.h"
 #include "getters.h"
 #include "spirv_edit.h"
 
@@ -316,6 +317,7 @@ void compile(Module &module, const Code &code, const Words &borrowed, std::strin
   }
   const Code edited = withVariablesKernel(code, own, borrowed);
   requireValid(edited);
+  const BuildLock lock(module.runtime);
   buildSpirv(module, edited.bytes(), log);
 }
 

@@ -38,6 +38,7 @@ set(driver ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:ze_opencl>)
 zetest_add_driver_test(opencl-driver ze_opencl_test api ${driver})
 zetest_add_driver_test(opencl-driver-no-usm ze_opencl_test api ${driver} ZE_OPENCL_NO_USM=1)
 zetest_add_driver_test(opencl-driver-strict ze_opencl_test api ${driver} ZE_OPENCL_STRICT=1)
+zetest_add_driver_test(opencl-driver-cache ze_opencl_test cache ${driver})
 zetest_add_driver_test(opencl-driver-mistakes ze_opencl_test strict ${driver} ZE_OPENCL_STRICT=1)
 
 set(new_loader LD_LIBRARY_PATH=${ZETEST_SETUP_FOLDER}/loader/lib)

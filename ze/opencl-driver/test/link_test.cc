@@ -1,4 +1,9 @@
 // Linked modules, and the variables of modules.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+
 #include "harness.h"
 
 using namespace harness;
@@ -176,6 +181,21 @@ TEST(apiLinkNamesWhatIsMissing) {
     // The function counts in its own module, which has other variables of the same names.
     EXPECT(rig.call(module, "own") == kFirstOwn);
   }
+}
+
+TEST(cacheIsSharedByProcessesThatBuildAtOnce) {
+  std::string cache = std::filesystem::temp_directory_path() / "pocl-cache-XXXXXX";
+  EXPECT(mkdtemp(cache.data()) != nullptr);
+  setenv("POCL_CACHE_DIR", cache.c_str(), 1);
+  for (int process = 0; process < 3; process++) {
+    const pid_t child = fork();
+    EXPECT(child >= 0);
+    if (child == 0) _exit(inChild(apiLinkNamesWhatIsMissing).status == 0 ? 0 : 1);
+  }
+  int failed = 0;
+  for (int status = 0; wait(&status) > 0;) failed += status != 0 ? 1 : 0;
+  std::filesystem::remove_all(cache);
+  EXPECT(failed == 0);
 }
 
 // With nothing to run, the middle module is never built alone, so nothing shows that its import is no
