@@ -137,6 +137,11 @@ void ExecutionUnits::reseed(uint64_t seed) {
 
 bool ExecutionUnits::standAside() { return LongRun::sleepDuringAny(); }
 
+void ExecutionUnits::asLongLaunch(const std::function<void()> &work) {
+  const LongRun run;
+  work();
+}
+
 Subslice *ExecutionUnits::borrow(bool wait) {
   std::unique_lock lock(mutex_);
   if (wait) returned_.wait(lock, [this] { return !idle_.empty(); });

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -25,6 +26,8 @@ class ExecutionUnits {
 
   // standAside sleeps a little while any GPU of the process is at a long launch, and reports whether it did.
   static bool standAside();
+  // asLongLaunch calls `work`, which counts as a long launch meanwhile.
+  static void asLongLaunch(const std::function<void()> &work);
 
  private:
   class Run;
