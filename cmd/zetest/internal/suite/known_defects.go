@@ -118,7 +118,7 @@ func zeroSign(t *check.T, opName string, round func(float64) float64, known *def
 
 // resetStreamEvent meets a defect in events that the driver has silently made counter-based.
 func resetStreamEvent(t *check.T) {
-	event := t.Events(1, nil)[0]
+	event := newEvent(t)
 	stream := newStream(t)
 	stream.Signal(event).Fill(check.Output[byte](t, kibibyte), []byte{0})
 	// Intel's driver may end a wait for the stream just before it signals the event.
