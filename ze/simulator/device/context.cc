@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "common/stop.h"
+#include "eu/long_run.h"
 
 namespace sim {
 namespace {
@@ -78,11 +79,9 @@ void Context::injectFault(Streamer::Work work) {
   const Fault fault = device_.fault;
   if (fault == Fault::kReset) throw DeviceFault("ZETEST_SIM_FAULT asks for a reset");
   if (fault == Fault::kHang || (fault == Fault::kHangCopy && work == Streamer::Work::kBlit)) {
-    // The driver would otherwise spin on a core for as long as the hang lasts.
-    ExecutionUnits::asLongLaunch([this] {
-      std::unique_lock lock(mutex_);
-      changed_.wait(lock, [this] { return cancelled_.load(); });
-    });
+    const LongRun hang;  // the driver would otherwise spin on a core for as long as it lasts
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return cancelled_.load(); });
     throw Cancelled{};
   }
 }

@@ -2,8 +2,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "eu/execution_units.h"
+#include "eu/long_run.h"
 
 extern "C" int hookYield() __asm__("sched_yield");
 
-int hookYield() { return sim::ExecutionUnits::standAside() ? 0 : static_cast<int>(syscall(SYS_sched_yield)); }
+int hookYield() { return sim::LongRun::sleepDuringAny() ? 0 : static_cast<int>(syscall(SYS_sched_yield)); }

@@ -7,6 +7,7 @@
 
 #include "common/counters.h"
 #include "common/stop.h"
+#include "eu/long_run.h"
 
 namespace sim {
 namespace {
@@ -15,44 +16,6 @@ namespace {
 constexpr unsigned kTurnsPerHelper = 256;
 
 }  // namespace
-
-// LongRun marks, while it lives, a launch that could use every core.
-class LongRun {
- public:
-  LongRun() {
-    const std::lock_guard lock(waiters().mutex);
-    count_++;
-  }
-  LongRun(const LongRun &) = delete;
-  LongRun &operator=(const LongRun &) = delete;
-  ~LongRun() {
-    const std::lock_guard lock(waiters().mutex);
-    count_--;
-    waiters().ended.notify_all();
-  }
-
-  // This must not allocate: an allocator yields while it holds its locks, as LeakSanitizer does at exit.
-  // So it touches the waiters only once a run has made them.
-  static bool sleepDuringAny() {
-    if (count_ == 0) return false;
-    std::unique_lock lock(waiters().mutex);
-    waiters().ended.wait_for(lock, std::chrono::milliseconds(2), [] { return count_ == 0; });
-    return true;
-  }
-
- private:
-  struct Waiters {
-    std::mutex mutex;
-    std::condition_variable ended;
-  };
-
-  static Waiters &waiters() {
-    static auto *waiters = new Waiters();  // never destroyed, as launches may outlast main
-    return *waiters;
-  }
-
-  static inline std::atomic<unsigned> count_{0};
-};
 
 // Run is one launch in progress.
 class ExecutionUnits::Run {
@@ -133,13 +96,6 @@ void ExecutionUnits::run(const Launch &launch, const AddressSpace &space,
 void ExecutionUnits::reseed(uint64_t seed) {
   seed_ = seed;
   launches_ = 0;
-}
-
-bool ExecutionUnits::standAside() { return LongRun::sleepDuringAny(); }
-
-void ExecutionUnits::asLongLaunch(const std::function<void()> &work) {
-  const LongRun run;
-  work();
 }
 
 Subslice *ExecutionUnits::borrow(bool wait) {

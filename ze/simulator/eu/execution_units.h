@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -23,11 +22,6 @@ class ExecutionUnits {
   // run returns when every group has ended. It throws DeviceFault, NotModelled or, once
   // `cancelled` is set, Cancelled.
   void run(const Launch &launch, const AddressSpace &space, const std::atomic<bool> &cancelled);
-
-  // standAside sleeps a little while any GPU of the process is at a long launch, and reports whether it did.
-  static bool standAside();
-  // asLongLaunch calls `work`, which counts as a long launch meanwhile.
-  static void asLongLaunch(const std::function<void()> &work);
 
  private:
   class Run;

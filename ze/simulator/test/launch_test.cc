@@ -2,6 +2,7 @@
 #include <set>
 #include <thread>
 
+#include "eu/long_run.h"
 #include "rig.h"
 
 namespace sim::test {
@@ -143,7 +144,7 @@ TEST(launchReportsAFaultFromAnyHostThread) {
 TEST(launchCanBeCancelled) {
   LaunchRig rig(100, 1);
   std::thread canceller([&] {
-    while (!ExecutionUnits::standAside()) std::this_thread::yield();
+    while (!LongRun::sleepDuringAny()) std::this_thread::yield();
     rig.cancelled = true;
   });
   bool cancelled = false;
@@ -153,7 +154,7 @@ TEST(launchCanBeCancelled) {
     cancelled = true;
   }
   canceller.join();
-  EXPECT(cancelled && !ExecutionUnits::standAside());
+  EXPECT(cancelled && !LongRun::sleepDuringAny());
 }
 
 }  // namespace
