@@ -232,8 +232,7 @@ TEST(faultFailsAQueryOfTheFirstDevice) {
 }
 
 TEST(faultVanishesAfterItsFirstProcess) {
-  std::string folder = std::filesystem::temp_directory_path() / "ze_fault_test.XXXXXX";
-  EXPECT(mkdtemp(folder.data()) != nullptr);
+  const std::string folder = temporaryFolder();
   setenv("ZE_FAULT_MARK", (folder + "/mark").c_str(), 1);
   const Outcome first = under("vanish", [] {
     Rig rig;

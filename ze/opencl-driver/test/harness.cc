@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -25,6 +26,12 @@ constexpr uint32_t kBonusId = 7;
 uint32_t countOf(ze_event_handle_t wait) { return wait != nullptr ? 1 : 0; }
 
 }  // namespace
+
+std::string temporaryFolder() {
+  std::string folder = std::filesystem::temp_directory_path() / "ze_test.XXXXXX";
+  EXPECT(mkdtemp(folder.data()) != nullptr);
+  return folder;
+}
 
 void expectSegfault(const std::function<void()> &code) {
   const Outcome outcome = inChild(code);

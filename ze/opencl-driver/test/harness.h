@@ -23,6 +23,9 @@ constexpr uint32_t kCopyOrdinal = 1;
 // Runs code in a child process, which must die of a bad access.
 void expectSegfault(const std::function<void()> &code);
 
+// A new, empty folder, which the test removes.
+std::string temporaryFolder();
+
 // A zeroed Level Zero structure with its type set.
 template <class T>
 T typed(ze_structure_type_t type) {

@@ -184,8 +184,7 @@ TEST(apiLinkNamesWhatIsMissing) {
 }
 
 TEST(cacheIsSharedByProcessesThatBuildAtOnce) {
-  std::string cache = std::filesystem::temp_directory_path() / "pocl-cache-XXXXXX";
-  EXPECT(mkdtemp(cache.data()) != nullptr);
+  const std::string cache = temporaryFolder();
   setenv("POCL_CACHE_DIR", cache.c_str(), 1);
   for (int process = 0; process < 3; process++) {
     const pid_t child = fork();
