@@ -5,8 +5,7 @@ option(ZETEST_SANITIZE "Build the C++ code with AddressSanitizer and UndefinedBe
 option(ZETEST_SANITIZE_THREADS "Build the C++ code with ThreadSanitizer" OFF)
 
 function(zetest_cxx_settings target)
-  set_target_properties(${target} PROPERTIES
-    CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
   # Our files are small and the standard headers are not, so a target compiles as one unit.
   # Its files therefore need distinct names for their private functions.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
