@@ -60,24 +60,6 @@ func (k Kernel) String() string {
 	return k.Name + "(" + strings.Join(args, ", ") + ")"
 }
 
-// Arg is one argument of a kernel.
-type Arg struct {
-	// Name is empty if the compiler dropped it.
-	Name string
-	// Type is spelled as in OpenCL C, such as "global const float4 *". Kernel
-	// modules keep no typedefs and no signs, so a uint reads "int". A type
-	// that the module does not define reads "?".
-	Type string
-}
-
-// String is the argument's declaration.
-func (a Arg) String() string {
-	if a.Name == "" || strings.HasSuffix(a.Type, "*") {
-		return a.Type + a.Name
-	}
-	return a.Type + " " + a.Name
-}
-
 // Describe reads what a module declares, without validating it. If the header
 // is sound but some instruction cannot be parsed, it returns both the error
 // and a description of the rest (for [ErrToolsTooOld]) or of what came before.
@@ -128,6 +110,7 @@ func (d *describer) visit(in instruction) {
 		d.module.Extensions = append(d.module.Extensions, in.text(1))
 	case C.SpvOpMemoryModel:
 		d.module.Addressing = d.firstOperand(in)
+		d.types.visit(in) // for the size of a pointer
 	case C.SpvOpEntryPoint:
 		d.visitEntryPoint(in)
 	case C.SpvOpExecutionMode, C.SpvOpExecutionModeId:

@@ -61,6 +61,12 @@ func withVersion(module []byte, word uint32) []byte {
 	return changed
 }
 
+var float4 = spirv.Element{Size: 16, Lanes: 4, Bits: 32, Float: true}
+
+func pointerArg(name, spelling string, space spirv.AddressSpace, to spirv.Element) spirv.Arg {
+	return spirv.Arg{Name: name, Type: spelling, Kind: spirv.PointerArg, Size: 8, AddressSpace: space, Element: to}
+}
+
 // signaturesModule is what testdata/signatures.spvasm declares.
 var signaturesModule = spirv.Module{
 	Version:         spirv.Version{Major: 1, Minor: 2},
@@ -73,21 +79,21 @@ var signaturesModule = spirv.Module{
 	Kernels: []spirv.Kernel{{
 		Name: "buffers",
 		Args: []spirv.Arg{
-			{Name: "in", Type: "global const float4 *"},
-			{Name: "out", Type: "global float4 *restrict"},
-			{Type: "local long *"},
-			{Type: "constant int *"},
-			{Type: "global float4 *global *"},
+			pointerArg("in", "global const float4 *", spirv.GlobalSpace, float4),
+			pointerArg("out", "global float4 *restrict", spirv.GlobalSpace, float4),
+			pointerArg("", "local long *", spirv.LocalSpace, spirv.Element{Size: 8, Lanes: 1, Bits: 64}),
+			pointerArg("", "constant int *", spirv.ConstantSpace, spirv.Element{Size: 4, Lanes: 1, Bits: 32}),
+			pointerArg("", "global float4 *global *", spirv.GlobalSpace, spirv.Element{Size: 8}),
 		},
 		RequiredSubgroupSize: 16,
 		RequiredGroupSize:    [3]int{64, 2, 1},
 	}, {
 		Name: "values",
 		Args: []spirv.Arg{
-			{Name: "p", Type: "struct pair"},
-			{Type: "uchar"},
-			{Type: "write_only image2d_array_t"},
-			{Type: "sampler_t"},
+			{Name: "p", Type: "struct pair", Kind: spirv.ValueArg, Size: 8, Element: spirv.Element{Size: 8}},
+			{Type: "uchar", Kind: spirv.ValueArg, Size: 1, Element: spirv.Element{Size: 1, Lanes: 1, Bits: 8}},
+			{Type: "write_only image2d_array_t", Kind: spirv.ImageArg},
+			{Type: "sampler_t", Kind: spirv.SamplerArg},
 		},
 		RequiredGroupSize: [3]int{4, 1, 1},
 	}},

@@ -22,6 +22,8 @@ type typeTable struct {
 	constants  map[uint32]uint32
 	spellings  map[uint32]string
 	pointers   map[uint32]pointer
+
+	layouts *layoutTable
 }
 
 // A pointer is the operands of an OpTypePointer.
@@ -55,13 +57,14 @@ var (
 	}
 	integers      = map[uint32]string{8: "char", 16: "short", 32: "int", 64: "long"}
 	floats        = map[uint32]string{16: "half", 32: "float", 64: "double"}
-	addressSpaces = map[uint32]string{
-		C.SpvStorageClassCrossWorkgroup:  "global ",
-		C.SpvStorageClassDeviceOnlyINTEL: "global ",
-		C.SpvStorageClassHostOnlyINTEL:   "global ",
-		C.SpvStorageClassWorkgroup:       "local ",
-		C.SpvStorageClassUniformConstant: "constant ",
-		C.SpvStorageClassFunction:        "private ",
+	addressSpaces = map[uint32]AddressSpace{
+		C.SpvStorageClassCrossWorkgroup:  GlobalSpace,
+		C.SpvStorageClassDeviceOnlyINTEL: GlobalSpace,
+		C.SpvStorageClassHostOnlyINTEL:   GlobalSpace,
+		C.SpvStorageClassWorkgroup:       LocalSpace,
+		C.SpvStorageClassUniformConstant: ConstantSpace,
+		C.SpvStorageClassFunction:        PrivateSpace,
+		C.SpvStorageClassGeneric:         GenericSpace,
 	}
 	accessQualifiers = map[uint32]string{
 		C.SpvAccessQualifierReadOnly:  "read_only ",
@@ -83,11 +86,13 @@ func newTypeTable() typeTable {
 		constants:  map[uint32]uint32{},
 		spellings:  map[uint32]string{},
 		pointers:   map[uint32]pointer{},
+		layouts:    newLayoutTable(),
 	}
 }
 
 // visit notes what an instruction says about names, constants or types.
 func (t typeTable) visit(in instruction) {
+	t.layouts.visit(in)
 	switch in.opcode {
 	case C.SpvOpName:
 		target := in.word(1)
@@ -196,34 +201,52 @@ func spellImage(in instruction) string {
 
 // spellPointer applies the qualifier, which is empty or ends in a space, to what p points at.
 func (t typeTable) spellPointer(p pointer, qualifier string) string {
-	qualifiers := addressSpaces[p.storageClass] + qualifier
+	qualifiers := qualifier
+	if space := addressSpaces[p.storageClass]; space != "" && space != GenericSpace {
+		qualifiers = string(space) + " " + qualifier
+	}
 	if _, nested := t.pointers[p.pointee]; nested {
 		return t.spell(p.pointee) + qualifiers + "*"
 	}
 	return qualifiers + t.spell(p.pointee) + " *"
 }
 
-// arg describes a kernel's parameter. Its attributes bring back some of what its type has lost.
+// arg describes a kernel's parameter.
 func (t typeTable) arg(id, typeID uint32) Arg {
+	arg := t.layouts.argOf(typeID)
+	p, isPointer := t.pointers[typeID]
+	switch {
+	case isPointer && t.attributes[id]&byValue != 0:
+		arg = t.layouts.argOf(p.pointee)
+	case isPointer:
+		arg.AddressSpace = addressSpaces[p.storageClass]
+		arg.Element = t.layouts.elementOf(p.pointee)
+	}
+	arg.Name = t.names[id]
+	arg.Type = t.spellParameter(id, typeID)
+	return arg
+}
+
+// spellParameter lets a parameter's attributes bring back some of what its type has lost.
+func (t typeTable) spellParameter(id, typeID uint32) string {
 	has := func(a attribute) bool { return t.attributes[id]&a != 0 }
-	arg := Arg{Name: t.names[id], Type: t.spell(typeID)}
+	spelling := t.spell(typeID)
 	p, isPointer := t.pointers[typeID]
 	if !isPointer {
-		isNarrow := arg.Type == "char" || arg.Type == "short"
+		isNarrow := spelling == "char" || spelling == "short"
 		if isNarrow && has(zeroExtended) {
-			arg.Type = "u" + arg.Type
+			return "u" + spelling
 		}
-		return arg
+		return spelling
 	}
 	if has(byValue) {
-		arg.Type = t.spell(p.pointee)
-		return arg
+		return t.spell(p.pointee)
 	}
 	if has(noWrite) && p.storageClass != C.SpvStorageClassUniformConstant {
-		arg.Type = t.spellPointer(p, "const ")
+		spelling = t.spellPointer(p, "const ")
 	}
 	if has(noAlias) {
-		arg.Type += "restrict"
+		spelling += "restrict"
 	}
-	return arg
+	return spelling
 }
