@@ -10,6 +10,7 @@ import (
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/inspect"
 	"zetest/cmd/zetest/internal/runner"
+	"zetest/cmd/zetest/internal/spirvjob"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/worker"
 )
@@ -27,6 +28,7 @@ func serveJobs(*cli.Context) error {
 		bench.Handlers(driver, harness),
 		burn.Handlers(driver, harness),
 		inspect.Handlers(driver),
+		spirvjob.Handlers(),
 	)
 	return driver.Serve(handlers...)
 }

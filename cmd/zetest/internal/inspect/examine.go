@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/spirvjob"
 	"zetest/cmd/zetest/internal/worker"
 	"zetest/spirv"
 )
@@ -33,7 +34,7 @@ func ask[T any](
 	ctx context.Context, e examiner, file *report.File, doing string, job worker.Job[[]byte, T], content []byte,
 ) answer[T] {
 	value, err := job.Call(ctx, e.client, content, worker.Within(e.timeout))
-	if err != nil && !errors.Is(err, errRejected) {
+	if err != nil && !errors.Is(err, spirvjob.ErrRejected) {
 		file.Errors = append(file.Errors, fmt.Sprintf("SPIRV-Tools failed while %s it: %s", doing, explain(err)))
 		return answer[T]{}
 	}
@@ -76,7 +77,7 @@ func (e examiner) load(ctx context.Context, in input, file *report.File) []byte 
 }
 
 func (e examiner) assemble(ctx context.Context, text []byte, file *report.File) []byte {
-	assembled := ask(ctx, e, file, "assembling", assembleJob, text)
+	assembled := ask(ctx, e, file, "assembling", spirvjob.Assemble, text)
 	if assembled.complaint != nil {
 		refuse(file, "SPIR-V assembly text that does not assemble: "+assembled.complaint.Error())
 		return nil
@@ -88,7 +89,7 @@ func (e examiner) assemble(ctx context.Context, text []byte, file *report.File) 
 
 // examine describes and validates a module. The description is nil if there is none to be had.
 func (e examiner) examine(ctx context.Context, module []byte, file *report.File) *spirv.Module {
-	described := ask(ctx, e, file, "reading", describeJob, module)
+	described := ask(ctx, e, file, "reading", spirvjob.Describe, module)
 	if why := damage(described); why != "" {
 		refuse(file, "a damaged SPIR-V module, to be built or copied again: "+why)
 		return nil
@@ -99,7 +100,7 @@ func (e examiner) examine(ctx context.Context, module []byte, file *report.File)
 			file.Notes = append(file.Notes, remarks(described.value)...)
 		}
 	}
-	if verdict := ask(ctx, e, file, "validating", validateJob, module); verdict.finished {
+	if verdict := ask(ctx, e, file, "validating", spirvjob.Validate, module); verdict.finished {
 		judge(file, verdict.complaint)
 	}
 	return described.value
@@ -131,7 +132,7 @@ func judge(file *report.File, complaint error) {
 }
 
 func (e examiner) disassemble(ctx context.Context, module []byte, file *report.File) {
-	text := ask(ctx, e, file, "disassembling", disassembleJob, module)
+	text := ask(ctx, e, file, "disassembling", spirvjob.Disassemble, module)
 	file.Disassembly = text.value
 	if text.complaint != nil {
 		file.Errors = append(file.Errors, "cannot be disassembled: "+text.complaint.Error())
