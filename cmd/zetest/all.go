@@ -32,8 +32,10 @@ func runCommand() *command {
 		Name:      "run",
 		Usage:     "run some checks: a group, a name, or a glob",
 		ArgsUsage: "PATTERN...",
-		Flags:     checkFlags(),
-		Action:    action,
+		Description: "A PATTERN is a check's name, a group such as atomic, or a glob such as 'atomic/*/int64'.\n" +
+			"zetest list shows the names.",
+		Flags:  checkFlags(),
+		Action: action,
 	}}
 }
 

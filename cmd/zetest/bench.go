@@ -35,8 +35,10 @@ func benchCommand() *command {
 		Name:      "bench",
 		Usage:     "measure compute, matrix engines, memory, transfers, latency and builds",
 		ArgsUsage: "[PATTERN...]",
-		Flags:     slices.Concat(targetFlags(), own, outputFlags(report.KindBenchmarks)),
-		Action:    runBenchmarks,
+		Description: "A PATTERN is a benchmark's name, a group such as compute, or a glob.\n" +
+			"With none, --level chooses the benchmarks. zetest list shows the names.",
+		Flags:  slices.Concat(targetFlags(), own, outputFlags(report.KindBenchmarks)),
+		Action: runBenchmarks,
 	}}
 }
 

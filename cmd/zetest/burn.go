@@ -33,8 +33,10 @@ func burnCommand() *command {
 		Name:      "burn",
 		Usage:     "load every device at once for a long time, and verify all that it computes",
 		ArgsUsage: "[LOAD...]",
-		Flags:     slices.Concat(targetFlags(), own, outputFlags(report.KindBurn)),
-		Action:    runBurn,
+		Description: "A LOAD is burn/arithmetic, burn/matrix or burn/memory.\n" +
+			"With none, each device gets every load that it can run.",
+		Flags:  slices.Concat(targetFlags(), own, outputFlags(report.KindBurn)),
+		Action: runBurn,
 	}}
 }
 

@@ -15,8 +15,10 @@ func compareCommand() *command {
 		Name:      "compare",
 		Usage:     "show what changed between two JSON reports, and exit 1 on a regression",
 		ArgsUsage: "OLD.json NEW.json",
-		Flags:     append([]cli.Flag{thresholdFlag()}, outputFlags(report.KindComparison)...),
-		Action:    compareReports,
+		Description: "OLD.json and NEW.json are two reports of one kind,\n" +
+			"saved with --format json before and after a change.",
+		Flags:  append([]cli.Flag{thresholdFlag()}, outputFlags(report.KindComparison)...),
+		Action: compareReports,
 	}}
 }
 

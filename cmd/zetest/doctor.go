@@ -20,8 +20,10 @@ func doctorCommand() *command {
 		Name:      "doctor",
 		Usage:     "say why the stack does not work, for zetest or for a command, and how to fix it",
 		ArgsUsage: optionalCommand,
-		Flags:     slices.Concat(targetFlags(), []cli.Flag{expectDevices, root}, outputFlags(report.KindDoctor)),
-		Action:    runDoctor,
+		Description: "With a COMMAND, doctor also runs that, and judges the libraries that it loads.\n" +
+			"It exits 3 if it finds an error, whatever the command's own exit status.",
+		Flags:  slices.Concat(targetFlags(), []cli.Flag{expectDevices, root}, outputFlags(report.KindDoctor)),
+		Action: runDoctor,
 	}}
 }
 

@@ -29,8 +29,10 @@ func execCommand() *command {
 		Name:      "exec",
 		Usage:     "run any Level Zero program on a target, such as a simulated GPU",
 		ArgsUsage: "-- PROGRAM [ARGUMENT...]",
-		Flags:     slices.Concat(own, workerFlags()),
-		Action:    execProgram,
+		Description: "PROGRAM needs no change, and its children inherit the target.\n" +
+			"Keep the -- before it, or else its flags are taken for zetest's.",
+		Flags:  slices.Concat(own, workerFlags()),
+		Action: execProgram,
 	}}
 }
 

@@ -26,8 +26,10 @@ func fleetCommand() *command {
 		Name:      "fleet",
 		Usage:     "say which nodes and GPUs to look at, from their JSON reports, and exit 1 if there are any",
 		ArgsUsage: "FILE_OR_FOLDER...",
-		Flags:     append(own, outputFlags(report.KindFleet)...),
-		Action:    judgeFleet,
+		Description: "A FILE is a report that all, run, bench, burn or doctor saved with --format json.\n" +
+			"A FOLDER stands for the .json files below it. A report's --label, or else its file, names the node.",
+		Flags:  append(own, outputFlags(report.KindFleet)...),
+		Action: judgeFleet,
 	}}
 }
 

@@ -16,13 +16,6 @@ func generateCommand() *command {
 	return &command{Command: cli.Command{Name: "generate", Hidden: true, ArgsUsage: "DIR", Action: generate}}
 }
 
-const manDescription = `zetest checks, diagnoses and benchmarks Intel GPUs through Level Zero.
-Flags go after the command. The manual is in share/doc/zetest, below the same prefix as this page.
-
-It exits 0 if something passed and nothing failed, 1 if something failed, 2 on bad usage or input,
-3 with no usable device, a broken install or nothing that passed, and 130 if interrupted.
-zetest exec ends as its program does.`
-
 func generate(c *cli.Context) error {
 	if c.NArg() != 1 {
 		return errors.New("generate needs one folder to write to")
@@ -31,8 +24,7 @@ func generate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	c.App.Description = manDescription
-	files["zetest.1"], err = c.App.ToManWithSection(1)
+	files["zetest.1"], err = manualPage()
 	if err != nil {
 		return err
 	}

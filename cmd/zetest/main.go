@@ -46,10 +46,14 @@ func commands() []*command {
 	}
 }
 
+const appDescription = `Start with zetest all. If that finds no GPU, zetest doctor says why.
+Flags go after the command, and zetest COMMAND --help lists them, with examples.`
+
 func newApp() *cli.App {
 	app := &cli.App{
 		Name:           "zetest",
 		Usage:          "tell whether an Intel GPU compute stack works, why not, and how fast it is",
+		Description:    appDescription,
 		Version:        thisBuild().FullVersion(),
 		Action:         noCommand,
 		OnUsageError:   usageError,
@@ -57,6 +61,7 @@ func newApp() *cli.App {
 	}
 	for _, command := range commands() {
 		command.OnUsageError = usageError
+		command.CustomHelpTemplate = helpTemplate(command.Name)
 		command.HideHelpCommand = true // "help" may be a file's name
 		app.Commands = append(app.Commands, &command.Command)
 	}

@@ -16,8 +16,10 @@ func showCommand() *command {
 		Name:      "show",
 		Usage:     "write a saved JSON report in any format that its command has",
 		ArgsUsage: "REPORT.json",
-		Flags:     append([]cli.Flag{everyCheckFlag()}, formatFlags(render.AllFormats)...),
-		Action:    show,
+		Description: "REPORT.json is a report that this release or an earlier one saved with --format json.\n" +
+			"A - stands for standard input.",
+		Flags:  append([]cli.Flag{everyCheckFlag()}, formatFlags(render.AllFormats)...),
+		Action: show,
 	}}
 }
 
