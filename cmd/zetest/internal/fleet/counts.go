@@ -108,8 +108,10 @@ func judgeCounts(v *verdicts, reports []*digest, expected int) {
 	judged := map[string]bool{}
 	for _, found := range inventories {
 		votes := all.counts[all.peersOf(found)]
-		switch count := len(found.slots); {
-		case !found.complete && count < cmp.Or(expected, votes.leader):
+		count := len(found.slots)
+		wanted := cmp.Or(expected, votes.leader) // 0 if no like node lists all its devices
+		switch {
+		case !found.complete && (wanted == 0 || count < wanted):
 			v.notJudged.add("--device left some GPUs out of the run, so a missing one would not show", "", found.node)
 		case expected > 0 && count != expected && count-found.excused != expected:
 			blameCount(v, found, all.vacant(found), expected, fmt.Sprintf("%d were expected", expected))

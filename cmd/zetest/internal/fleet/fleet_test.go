@@ -3,6 +3,7 @@ package fleet
 import (
 	"bytes"
 	"encoding/json"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"syscall"
@@ -206,6 +207,57 @@ func TestARunOnSomeDevicesMakesNoOtherMissing(t *testing.T) {
 	alone := judged(one, checksOf(1), checksOf(2), checksOf(3))
 	expectFindings(t, alone)
 	expectNote(t, alone.NotJudged, "n0", "--device left some GPUs out")
+}
+
+func TestAFleetInWhichEveryRunWasOnSomeDevices(t *testing.T) {
+	all := fleetOf(3, checksOf)
+	for _, checks := range all {
+		checks.OnlyDevices = []string{"0", "1"}
+		keepDevices(checks, 0, 1)
+	}
+	unjudged := judged(all...)
+	expectFindings(t, unjudged)
+	expectNote(t, unjudged.NotJudged, "n0", "--device left some GPUs out")
+
+	tooMany := Reports{digests: digestsOf(all[0])}.Judge(Options{ExpectDevices: 1})
+	expectFindings(t, tooMany, "n0 extra stack/device-count")
+}
+
+// anyHealthyRun is of any kind, and sometimes on only the first few devices.
+func anyHealthyRun(node int, started time.Time, random *rand.Rand) report.Document {
+	checks := checksOf(node)
+	bench := benchOf(node, fewFigures, 0, random)
+	burn := burnOf(node)
+	run := []report.Run{checks, bench, burn}[random.IntN(3)]
+	header := run.Head()
+	header.Started = started
+	if random.IntN(2) == 0 {
+		return run
+	}
+	kept := 1 + random.IntN(gpusPerNode)
+	header.Devices = header.Devices[:kept]
+	header.OnlyDevices = []string{"some"}
+	leftOut := func(r report.Result) bool { return r.Device >= kept }
+	checks.Results = slices.DeleteFunc(checks.Results, leftOut)
+	burn.Results = slices.DeleteFunc(burn.Results, leftOut)
+	burn.Courses = burn.Courses[:kept]
+	bench.Results = bench.Results[:kept*len(fewFigures)]
+	return run
+}
+
+func TestHealthyNodesAreNotBlamedHoweverTheyWereRun(t *testing.T) {
+	const fleets, mostNodes, mostRuns = 300, 6, 3
+	random := rand.New(rand.NewPCG(1, 1))
+	for range fleets {
+		var runs []report.Document
+		for node := range 1 + random.IntN(mostNodes) {
+			for hour := range 1 + random.IntN(mostRuns) {
+				runs = append(runs, anyHealthyRun(node, noon.Add(time.Duration(hour)*time.Hour), random))
+			}
+		}
+		options := Options{Threshold: defaults.Threshold, ExpectDevices: gpusPerNode * random.IntN(2)}
+		expectFindings(t, Reports{digests: digestsOf(runs...)}.Judge(options))
+	}
 }
 
 func TestOnlyABurnAsLongReplacesAFailedOne(t *testing.T) {

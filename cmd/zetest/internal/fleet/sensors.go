@@ -124,7 +124,7 @@ func judgeLinks(v *verdicts, gpus []*gpu) {
 	}
 }
 
-func narrowLink(mode report.LinkMode, votes *tally[report.LinkMode]) problem {
+func narrowLink(mode report.LinkMode, votes tally[report.LinkMode]) problem {
 	message := fmt.Sprintf("the PCIe link ran at %s, where %d of %d like GPUs have %s",
 		mode, votes.counts[votes.leader], votes.total, votes.leader)
 	return problem{kind: report.TroubleLink, name: "pcie-link", message: message, weight: -mode.GBPerSecond()}

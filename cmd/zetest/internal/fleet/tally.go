@@ -3,7 +3,7 @@ package fleet
 // leastVoters is the fewest among which one can differ from a majority.
 const leastVoters = 3
 
-// tally counts how often each value comes.
+// tally counts how often each value comes. The zero value has no votes.
 type tally[Value comparable] struct {
 	counts map[Value]int
 	total  int
@@ -11,24 +11,25 @@ type tally[Value comparable] struct {
 	leader Value
 }
 
-// decided reports whether the leader has more than half of enough votes. It is safe on nil.
-func (t *tally[Value]) decided() bool {
-	return t != nil && t.total >= leastVoters && 2*t.counts[t.leader] > t.total
+// decided reports whether the leader has more than half of enough votes.
+func (t tally[Value]) decided() bool {
+	return t.total >= leastVoters && 2*t.counts[t.leader] > t.total
 }
 
 // polls has a tally for each group of peers.
-type polls[Peers, Value comparable] map[Peers]*tally[Value]
+type polls[Peers, Value comparable] map[Peers]tally[Value]
 
 func (p polls[Peers, Value]) vote(peers Peers, value Value) {
-	if p[peers] == nil {
-		p[peers] = &tally[Value]{counts: map[Value]int{}}
-	}
 	t := p[peers]
+	if t.counts == nil {
+		t.counts = map[Value]int{}
+	}
 	t.counts[value]++
 	t.total++
 	if t.counts[value] > t.counts[t.leader] {
 		t.leader = value
 	}
+	p[peers] = t
 }
 
 // sets has a set of members for each key.
