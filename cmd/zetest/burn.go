@@ -12,6 +12,7 @@ import (
 	"zetest/cmd/zetest/internal/burn"
 	"zetest/cmd/zetest/internal/render"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/target"
 )
 
 func burnCommand() *command {
@@ -47,7 +48,11 @@ func readBurnPlan(c *cli.Context) (burn.Plan, error) {
 		SagPercent: thresholdOf(c),
 		Seed:       uint32(wholeOf(c, "seed")),
 	}
-	if report.Target(c.String("target")).Dry() {
+	chosen, err := target.Parse(c.String("target"))
+	if err != nil {
+		return plan, err
+	}
+	if chosen.Dry() {
 		return plan, errors.New("nothing executes on a dry target, so there is nothing to burn; try --target sim:dg2")
 	}
 	var memoryErr error
@@ -85,17 +90,17 @@ func runBurn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	target, err := openTarget(c, report.KindBurn)
+	opened, err := openTarget(c, report.KindBurn)
 	if err != nil {
 		return err
 	}
-	defer target.stack.Close()
-	if target.stack == nil {
-		return out.conclude(plan.Blank(target.headerNow(c.Err() != nil)))
+	defer opened.stack.Close()
+	if opened.stack == nil {
+		return out.conclude(plan.Blank(opened.headerNow(c.Err() != nil)))
 	}
 
-	run := burn.New(target.stack, plan, target.header.Started)
-	document := func(interrupted bool) *report.Burn { return run.Report(target.headerNow(interrupted)) }
+	run := burn.New(opened.stack, plan, opened.header.Started)
+	document := func(interrupted bool) *report.Burn { return run.Report(opened.headerNow(interrupted)) }
 	// It is marked as interrupted, which is what it will be if no later one replaces it.
 	checkpoint := func() error { return out.checkpoint(document(true)) }
 	stopWatching := watchBurn(func() []string { return burnLines(run, plan) }, checkpoint)
@@ -103,7 +108,7 @@ func runBurn(c *cli.Context) error {
 	stopWatching()
 
 	final := document(c.Err() != nil)
-	target.review(final)
+	opened.review(final)
 	return out.conclude(final)
 }
 
