@@ -14,7 +14,7 @@ type Device struct {
 
 // Devices returns the devices of every driver. It leaves out a driver or a device that cannot be queried;
 // [Survey] tells what was left out. It never returns none without an error, which is an [ErrNoDevice]
-// that joins the causes: why Level Zero did not start, or else a [*ListError] for each that was left out.
+// that joins the causes: why Level Zero did not start, or else a [*SurveyError] for each that was left out.
 func Devices() ([]*Device, error) {
 	devices, failures, err := Survey()
 	if err != nil {

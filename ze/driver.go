@@ -121,11 +121,11 @@ func InitDrivers() ([]*Driver, error) {
 
 func describeDrivers(handles []C.ze_driver_handle_t) ([]*Driver, error) {
 	var drivers []*Driver
-	var failures []*ListError
+	var failures []*SurveyError
 	for _, handle := range handles {
 		driver, err := newDriver(handle)
 		if err != nil {
-			failures = append(failures, &ListError{Err: err})
+			failures = append(failures, &SurveyError{Err: err})
 			continue
 		}
 		drivers = append(drivers, driver)

@@ -34,6 +34,9 @@ const (
 	ErrInvalidArgument         Result = C.ZE_RESULT_ERROR_INVALID_ARGUMENT // also the binding's own refusals
 	ErrUnsupportedSize         Result = C.ZE_RESULT_ERROR_UNSUPPORTED_SIZE
 	ErrInvalidKernelName       Result = C.ZE_RESULT_ERROR_INVALID_KERNEL_NAME
+	ErrUnsupportedImageFormat  Result = C.ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT
+	ErrModuleLinkFailure       Result = C.ZE_RESULT_ERROR_MODULE_LINK_FAILURE
+	ErrModuleUnlinked          Result = C.ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED // it needs [Context.Link]
 )
 
 // Each run of names has consecutive values from its key.

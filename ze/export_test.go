@@ -11,7 +11,7 @@ const StagingBytes = stagingBytes
 
 // SurveyWithBrokenDrivers surveys a sound driver three times. Between the surveys come a driver that cannot
 // be described and one that cannot list its devices. Both have a null handle, for the validation layer to refuse.
-func SurveyWithBrokenDrivers(sound *Driver) ([]*Device, []*ListError) {
+func SurveyWithBrokenDrivers(sound *Driver) ([]*Device, []*SurveyError) {
 	var found survey
 	found.addDriver(sound.handle)
 	found.addDriver(nil)

@@ -39,8 +39,8 @@ const (
 	TypedInit
 	// RootDevices is [Device.Root].
 	RootDevices
-	// Sysman is [Device.MemoryState].
-	Sysman
+	// MemoryStateQuery is [Device.MemoryState].
+	MemoryStateQuery
 	// MatrixQuery is the driver's answer in [Properties.Matrix].
 	MatrixQuery
 
@@ -105,7 +105,7 @@ var requirements = [featureCount]requirement{
 		call: "zeDeviceGetRootDevice", loader: "1.13",
 		api: Version{1, 7}, release: "23.30", build: 26918,
 	},
-	Sysman: {
+	MemoryStateQuery: {
 		name: "zesDriverGetDeviceByUuidExp",
 		call: "zesDriverGetDeviceByUuidExp", loader: "1.16",
 		api: Version{1, 9}, release: "24.22", build: 29735,

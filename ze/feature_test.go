@@ -31,9 +31,9 @@ var featureUses = map[ze.Feature]func(r *rig) error{
 	ze.LaunchWithArguments: func(r *rig) error {
 		return r.list.LaunchWithArguments(r.scale, one, one, r.data, ze.Value[float32](2))
 	},
-	ze.DefaultContext: func(r *rig) error { return errOf(r.ctx.Device().DefaultContext()) },
-	ze.RootDevices:    func(r *rig) error { return errOf(r.ctx.Device().Root()) },
-	ze.Sysman:         func(r *rig) error { return errOf(r.ctx.Device().MemoryState()) },
+	ze.DefaultContext:   func(r *rig) error { return errOf(r.ctx.Device().DefaultContext()) },
+	ze.RootDevices:      func(r *rig) error { return errOf(r.ctx.Device().Root()) },
+	ze.MemoryStateQuery: func(r *rig) error { return errOf(r.ctx.Device().MemoryState()) },
 }
 
 // The test is built on whatever headers are installed, which on Debian 12 know none of these.
@@ -98,7 +98,7 @@ func TestIntelsDriverWorksOrNamesTheVersion(t *testing.T) {
 	if !inChild(t, slices.Concat(dryDriver("acm-g10", "8x4x16"), newLoader)...) {
 		return
 	}
-	needsAKernelDriver := ze.Sysman
+	needsAKernelDriver := ze.MemoryStateQuery
 	lacking := expectLacksToBeNamed(t, needsAKernelDriver)
 	driver := must(ze.Drivers())[0]
 	isOld := driver.API == ze.Version{Major: 1, Minor: 3}

@@ -8,9 +8,6 @@ import (
 	"unsafe"
 )
 
-// ErrUnsupportedImageFormat is a format that the device has no images of.
-const ErrUnsupportedImageFormat Result = C.ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT
-
 // ImageLimits are a device's limits on images. All are zero where it has none, as on Intel's Data Center GPU Max.
 type ImageLimits struct {
 	// The most pixels along any side of an image of so many dimensions.

@@ -12,13 +12,6 @@ import (
 	"unsafe"
 )
 
-// Results of linking.
-const (
-	ErrModuleLinkFailure Result = C.ZE_RESULT_ERROR_MODULE_LINK_FAILURE
-	// ErrModuleUnlinked is what [Module.NewKernel] gives while the module needs [Context.Link].
-	ErrModuleUnlinked Result = C.ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED
-)
-
 // ModulePart is one of the modules that [Context.NewLinkedModule] joins.
 type ModulePart struct {
 	Code    []byte

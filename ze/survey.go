@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// ListError is a driver or a device that is left out of a listing because a query of it failed.
-type ListError struct {
+// SurveyError is a driver or a device that is left out of a listing because a query of it failed.
+type SurveyError struct {
 	// Driver is nil if the driver itself could not be described.
 	Driver *Driver
 	// Properties holds as much as could be read, since every query is tried even after one fails.
@@ -22,7 +22,7 @@ type ListError struct {
 }
 
 // Error names the device as far as it is known, and otherwise its driver.
-func (e *ListError) Error() string {
+func (e *SurveyError) Error() string {
 	if e.Driver == nil {
 		return fmt.Sprintf("cannot query a driver: %v", e.Err)
 	}
@@ -36,12 +36,12 @@ func (e *ListError) Error() string {
 	return fmt.Sprintf("cannot query %s: %v", device, e.Err)
 }
 
-func (e *ListError) Unwrap() error { return e.Err }
+func (e *SurveyError) Unwrap() error { return e.Err }
 
 // joinFailures returns nil if there are none.
-func joinFailures(failures []*ListError) error { return errors.Join(causesOf(failures)...) }
+func joinFailures(failures []*SurveyError) error { return errors.Join(causesOf(failures)...) }
 
-func causesOf(failures []*ListError) []error {
+func causesOf(failures []*SurveyError) []error {
 	causes := make([]error, len(failures))
 	for i, failure := range failures {
 		causes[i] = failure
@@ -51,7 +51,7 @@ func causesOf(failures []*ListError) []error {
 
 // Survey returns the usable devices of every driver, and the drivers and devices that could not be queried,
 // both in the loader's order. It returns an error only if Level Zero does not start or cannot list its drivers.
-func Survey() (devices []*Device, failures []*ListError, err error) {
+func Survey() (devices []*Device, failures []*SurveyError, err error) {
 	handles, err := driverHandles()
 	if err != nil {
 		return nil, nil, err
@@ -66,13 +66,13 @@ func Survey() (devices []*Device, failures []*ListError, err error) {
 // survey collects devices, and sorts them into those that answer every query and those that do not.
 type survey struct {
 	devices  []*Device
-	failures []*ListError
+	failures []*SurveyError
 }
 
 func (s *survey) addDriver(handle C.ze_driver_handle_t) {
 	driver, err := newDriver(handle)
 	if err != nil {
-		s.addFailure(&ListError{Err: err})
+		s.addFailure(&SurveyError{Err: err})
 		return
 	}
 	s.addDevicesOf(driver)
@@ -83,20 +83,20 @@ func (s *survey) addDevicesOf(driver *Driver) {
 		return C.dl_zeDeviceGet(driver.handle, n, out)
 	})
 	if err != nil {
-		s.addFailure(&ListError{Driver: driver, Err: err})
+		s.addFailure(&SurveyError{Driver: driver, Err: err})
 		return
 	}
 	for _, handle := range handles {
 		device := &Device{Driver: driver, handle: handle}
 		if err := device.readProperties(); err != nil {
-			s.addFailure(&ListError{Driver: driver, Properties: device.Properties, Err: err})
+			s.addFailure(&SurveyError{Driver: driver, Properties: device.Properties, Err: err})
 			continue
 		}
 		s.devices = append(s.devices, device)
 	}
 }
 
-func (s *survey) addFailure(failure *ListError) {
+func (s *survey) addFailure(failure *SurveyError) {
 	failure.Position = len(s.devices)
 	s.failures = append(s.failures, failure)
 }

@@ -64,8 +64,8 @@ func TestListingFailsWhenNothingIsLeft(t *testing.T) {
 	}
 	for _, list := range []func() ([]*ze.Device, error){ze.Devices, failures[0].Driver.Devices} {
 		_, err := list()
-		if _, ok := errors.AsType[*ze.ListError](err); !ok {
-			t.Errorf("got %v, want a ListError", err)
+		if _, ok := errors.AsType[*ze.SurveyError](err); !ok {
+			t.Errorf("got %v, want a SurveyError", err)
 		}
 	}
 }

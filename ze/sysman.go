@@ -12,11 +12,11 @@ import (
 // MemoryState is the size of a device's memory and how much of it is free, in bytes.
 type MemoryState struct{ Free, Size int }
 
-// MemoryState asks Sysman, the management API, as PyTorch's torch.xpu.mem_get_info does. It needs [Sysman].
-// Sysman may know of no memory for an integrated GPU, which is an [ErrUnsupportedFeature] too.
+// MemoryState asks Sysman, the management API, as PyTorch's torch.xpu.mem_get_info does. It needs
+// [MemoryStateQuery]. Sysman may know of no memory for an integrated GPU, which is an [ErrUnsupportedFeature] too.
 // The i915 kernel driver shows all memory as free to a process without CAP_PERFMON.
 func (d *Device) MemoryState() (MemoryState, error) {
-	if err := d.Driver.Supports(Sysman); err != nil {
+	if err := d.Driver.Supports(MemoryStateQuery); err != nil {
 		return MemoryState{}, err
 	}
 	managed, err := d.managed()

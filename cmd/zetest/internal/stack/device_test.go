@@ -84,8 +84,8 @@ func TestEveryGPUIsAccountedForOnce(t *testing.T) {
 }
 
 func TestABrokenNPUIsNotTheGPUsFault(t *testing.T) {
-	npu := &ze.ListError{Properties: ze.Properties{VendorID: family.IntelVendor}, Err: errRefused}
-	gpu := &ze.ListError{Properties: at("03", "a"), Err: errRefused}
+	npu := &ze.SurveyError{Properties: ze.Properties{VendorID: family.IntelVendor}, Err: errRefused}
+	gpu := &ze.SurveyError{Properties: at("03", "a"), Err: errRefused}
 	onGPUs := surveyRequest{Target: report.TargetGPU}
 	if onGPUs.concerns(npu) || !onGPUs.concerns(gpu) || !(surveyRequest{Target: report.TargetCPU}).concerns(npu) {
 		t.Error("the wrong devices count")

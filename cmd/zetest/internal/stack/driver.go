@@ -23,7 +23,7 @@ type Driver struct {
 // inventory is what Level Zero lists. The first answer of a process is final.
 type inventory struct {
 	devices  []*ze.Device
-	failures []*ze.ListError
+	failures []*ze.SurveyError
 }
 
 func (i inventory) properties() []ze.Properties {

@@ -124,7 +124,7 @@ func (i inventory) described(position int) foundDevice {
 	}
 }
 
-func undescribed(failure *ze.ListError) foundDevice {
+func undescribed(failure *ze.SurveyError) foundDevice {
 	found := foundDevice{Properties: failure.Properties, QueryError: failure.Err.Error()}
 	if failure.Driver != nil {
 		found.DriverVersion = failure.Driver.Version
@@ -137,7 +137,7 @@ func undescribed(failure *ze.ListError) foundDevice {
 func (r surveyRequest) wantsOnlyIntelGPUs() bool { return r.Target.OnPCI() && !r.CustomDriver }
 
 // concerns reports whether a device that could not be described may belong to the target.
-func (r surveyRequest) concerns(failure *ze.ListError) bool {
+func (r surveyRequest) concerns(failure *ze.SurveyError) bool {
 	isSomethingElse := undescribed(failure).identified() && !IsIntelGPU(failure.Properties)
 	return !isSomethingElse || !r.wantsOnlyIntelGPUs()
 }

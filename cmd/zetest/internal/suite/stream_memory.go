@@ -32,7 +32,7 @@ func streamMemoryChecks() []check.Check {
 		{
 			Name:    "stream/memory/free",
 			Summary: "Sysman tells how much device memory is free, as PyTorch asks for it",
-			Needs:   []check.Need{check.Feature(ze.Sysman), check.UntrackedHandles},
+			Needs:   []check.Need{check.Feature(ze.MemoryStateQuery), check.UntrackedHandles},
 			Run:     freeMemory,
 		},
 	}
