@@ -2,27 +2,17 @@ package doctor
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"zetest/cmd/zetest/internal/dotted"
 )
 
 // version is the numbers of a dotted version. With fewer than two of them, it counts as unknown.
 type version []int
 
-var dottedNumbers = regexp.MustCompile(`^\d+(\.\d+)*`)
-
-// parseVersion reads the numbers that s starts with: 6.8.5 from "6.8.5-arch1".
-func parseVersion(s string) version {
-	var v version
-	for part := range strings.SplitSeq(dottedNumbers.FindString(s), ".") {
-		if n, err := strconv.Atoi(part); err == nil {
-			v = append(v, n)
-		}
-	}
-	return v
-}
+func parseVersion(s string) version { return dotted.Numbers(s) }
 
 // fileVersion reads the version in a library's file name: 1.8.0 from "libze_loader.so.1.8.0".
 func fileVersion(file string) version {

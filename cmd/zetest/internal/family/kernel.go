@@ -2,8 +2,8 @@ package family
 
 import (
 	"slices"
-	"strconv"
-	"strings"
+
+	"zetest/cmd/zetest/internal/dotted"
 )
 
 // Kernels is the Linux releases, such as "6.15", from which a family's Module knows one PCI device ID.
@@ -21,7 +21,7 @@ func KernelsOf(id uint16) Kernels {
 	if listed == "" || found.Kernel == "" {
 		return Kernels{Listed: listed}
 	}
-	if older(listed, found.Kernel) {
+	if slices.Compare(dotted.Numbers(listed), dotted.Numbers(found.Kernel)) < 0 {
 		return Kernels{Listed: listed, Default: found.Kernel}
 	}
 	return Kernels{Listed: listed, Default: listed}
@@ -34,16 +34,4 @@ func firstListing(id uint16) string {
 		}
 	}
 	return ""
-}
-
-// older compares by number, as 6.9 comes before 6.12.
-func older(kernel, other string) bool { return slices.Compare(numbers(kernel), numbers(other)) < 0 }
-
-func numbers(kernel string) []int {
-	var parts []int
-	for _, part := range strings.Split(kernel, ".") {
-		number, _ := strconv.Atoi(part) // Only the tables' own releases come here.
-		parts = append(parts, number)
-	}
-	return parts
 }
