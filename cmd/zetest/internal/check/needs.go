@@ -29,7 +29,6 @@ var (
 	Atomics      = need("atomics on device memory", func(d *ze.Device) bool { return d.DeviceAccess.Atomic })
 	SharedMemory = need("shared memory", func(d *ze.Device) bool { return d.SharedAccess.ReadWrite })
 	HostAccess   = need("kernel access to host memory", func(d *ze.Device) bool { return d.HostAccess.ReadWrite })
-	Subgroups    = need("subgroups", func(d *ze.Device) bool { return len(d.SubgroupSizes) > 0 })
 )
 
 // Threads needs a loader that may be called from several threads.
@@ -62,6 +61,15 @@ func Feature(f ze.Feature) Need {
 		}
 		return ""
 	}
+}
+
+// UnlessNamed is the rule for what a GPU is known to have, but its driver is too old to advertise: only a user
+// who gives the full name may use it. It returns the lack with that advice, or "" for such a user.
+func UnlessNamed(named bool, lack string) string {
+	if named {
+		return ""
+	}
+	return lack + "; give the full name to run it"
 }
 
 // SubgroupSize needs the device to list that size.

@@ -36,10 +36,10 @@ func whyNot(device ze.Properties, queryLack error, named bool) string {
 		return "the device does not advertise a matrix engine"
 	case queryLack != nil && !knownToHave:
 		return queryLack.Error()
-	case queryLack != nil && !named:
-		return queryLack.Error() + "; this GPU is known to have one, so give the full name to run it"
 	case len(device.SubgroupSizes) == 0 || !slices.Contains(subgroupSizes, slices.Min(device.SubgroupSizes)):
 		return "zetest has matrix kernels only for GPUs whose smallest subgroup size is 8 or 16"
+	case queryLack != nil:
+		return check.UnlessNamed(named, queryLack.Error()+"; this GPU is known to have one")
 	}
 	return ""
 }

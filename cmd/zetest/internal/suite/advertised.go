@@ -32,10 +32,7 @@ func (f lateFeature) whyNot(d *ze.Device, named bool) string {
 	if generation != family.XeHPG && generation != family.XeHPC {
 		return fmt.Sprintf("%s; where a GPU can, Intel's driver says so from %s", lack, f.since.Name)
 	}
-	if named {
-		return ""
-	}
-	return fmt.Sprintf("%s, as Intel's driver does from %s; give the full name to run it", lack, f.since.Name)
+	return check.UnlessNamed(named, fmt.Sprintf("%s, as Intel's driver does from %s", lack, f.since.Name))
 }
 
 // require skips the check unless it may use the feature. Such a check has no [check.Check.Module],
