@@ -11,12 +11,6 @@ import (
 
 // This file finds what one report shows by itself: failures, no device, a run that was cut short.
 
-// The names of findings about a whole run, as in its JUnit report.
-const (
-	stackUsable  = "stack/usable"
-	stackVerdict = "stack/verdict"
-)
-
 func (d *digest) reduceResults(document report.Run, byIndex map[int]*gpu) {
 	header := document.Head()
 	knownDefects := map[report.Key]bool{}
@@ -79,7 +73,7 @@ func (g *gpu) reduceResult(row report.Row) {
 
 func (d *digest) reduceVerdict(document report.Run) {
 	header := document.Head()
-	incomplete := problem{kind: report.TroubleIncomplete, name: stackVerdict}
+	incomplete := problem{kind: report.TroubleIncomplete, name: report.StackVerdict}
 	switch verdict := document.Verdict(); {
 	case header.Error != "":
 		message := gist(header.Error)
@@ -88,7 +82,7 @@ func (d *digest) reduceVerdict(document report.Run) {
 		}
 		// Losing every GPU is worse than losing any number of them.
 		const everyGPU = 1e6
-		noDevice := problem{kind: report.TroubleMissing, name: stackUsable, message: message, weight: everyGPU}
+		noDevice := problem{kind: report.TroubleMissing, name: report.StackUsable, message: message, weight: everyGPU}
 		d.problems = append(d.problems, noDevice)
 	case verdict == report.Interrupted:
 		incomplete.message = fmt.Sprintf("%s was cut short, or still runs; its report ends after %.0f s",
@@ -109,8 +103,8 @@ func diagnosedProblems(diagnosis *report.Diagnosis) []problem {
 		problems = append(problems, p)
 	}
 	if diagnosis.Interrupted {
-		const message = "doctor was cut short"
-		problems = append(problems, problem{kind: report.TroubleIncomplete, name: stackVerdict, message: message})
+		cutShort := problem{kind: report.TroubleIncomplete, name: report.StackVerdict, message: "doctor was cut short"}
+		problems = append(problems, cutShort)
 	}
 	return problems
 }

@@ -47,10 +47,10 @@ func verdictResults(checks *report.Checks) []report.Result {
 	row := report.Row{Device: report.NoDevice, Status: report.Error}
 	switch {
 	case checks.Error != "":
-		row.Name = "stack/usable"
+		row.Name = report.StackUsable
 		row.Detail = checks.Error
 	case checks.Verdict() == report.Interrupted || checks.Verdict() == report.NothingPassed:
-		row.Name = "stack/verdict"
+		row.Name = report.StackVerdict
 		row.Detail = verdictLine(checks)
 	default:
 		return nil

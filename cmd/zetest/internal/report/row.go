@@ -15,6 +15,13 @@ const (
 	Shutdown       = "stack/shutdown"
 )
 
+// The names under which a JUnit report and a fleet's findings tell of a whole run: one that had
+// no device, and one that was cut short or in which nothing passed.
+const (
+	StackUsable  = "stack/usable"
+	StackVerdict = "stack/verdict"
+)
+
 // AboutStack reports whether a name is one of those, whose absence is good news.
 func AboutStack(name string) bool { return Group(name) == "stack" }
 
