@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"zetest/cmd/zetest/internal/output"
 )
 
 func (k Kind) String() string { return [...]string{"null", "host", "device", "shared", "pageable"}[k] }
@@ -131,12 +133,7 @@ func eventList(events []Event) string {
 	return strings.Join(names, " ")
 }
 
-func inBytes(n int) string {
-	if n == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprintf("%d bytes", n)
-}
+func inBytes(n int) string { return output.Count(n, "byte") }
 
 // String numbers the commands, under the lane that each goes to. It leaves out the middle of a long program.
 func (p Program) String() string {

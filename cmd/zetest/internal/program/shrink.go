@@ -16,14 +16,11 @@ type Failure struct {
 // try, and stops on true.
 func Shrink(first Failure, limits Limits, judge func(Program) string, spent func() bool) Failure {
 	s := &shrinker{best: first.Program, wrong: first.Wrong, limits: limits, judge: judge, spent: spent}
-	for s.progress = true; s.progress; {
-		s.progress = false
-		s.dropCommands()
-		s.simplifyLanes()
-		s.simplifyKinds()
-		for i := range s.best {
-			s.simplifyCommand(i)
-			s.reduceNumbers(i)
+	for {
+		before := s.gains
+		s.simplifyOnce()
+		if s.gains == before {
+			break
 		}
 	}
 	s.try(renumbered(s.best))
@@ -31,12 +28,24 @@ func Shrink(first Failure, limits Limits, judge func(Program) string, spent func
 }
 
 type shrinker struct {
-	best     Program
-	limits   Limits
-	wrong    string
-	judge    func(Program) string
-	spent    func() bool
-	progress bool
+	best   Program
+	limits Limits
+	wrong  string
+	judge  func(Program) string
+	spent  func() bool
+	// gains counts the candidates that have been kept.
+	gains int
+}
+
+// simplifyOnce tries each way to a simpler program. What one gains may open the way for another.
+func (s *shrinker) simplifyOnce() {
+	s.dropCommands()
+	s.simplifyLanes()
+	s.simplifyKinds()
+	for i := range s.best {
+		s.simplifyCommand(i)
+		s.reduceNumbers(i)
+	}
 }
 
 // try keeps a candidate that is valid and fails. Each must be simpler than the best, or Shrink would not end.
@@ -49,7 +58,7 @@ func (s *shrinker) try(candidate Program) bool {
 		return false
 	}
 	s.best, s.wrong = candidate, wrong
-	s.progress = true
+	s.gains++
 	return true
 }
 

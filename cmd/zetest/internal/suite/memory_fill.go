@@ -82,7 +82,7 @@ func appendFills(t *check.T, l check.List, dst *check.Buffer[byte], forms []fill
 			end = start + count*form.width
 
 			pattern := check.Random[byte](t, form.width)
-			check.Try(l.Raw.Fill(dst.Part("", start, end), pattern))
+			l.Fill(dst.Part("", start, end), pattern)
 			done = append(done, fill{at: start, bytes: bytes.Repeat(pattern, count)})
 		}
 	}

@@ -102,10 +102,11 @@ func (e *execution) run() (map[program.Event]bool, error) {
 	}
 	signalled := map[program.Event]bool{}
 	for i, event := range e.events {
-		var err error
-		if signalled[program.Event(i+1)], err = event.Signaled(); err != nil {
+		isSignalled, err := event.Signaled()
+		if err != nil {
 			return nil, err
 		}
+		signalled[program.Event(i+1)] = isSignalled
 	}
 	var errs []error
 	for _, object := range e.made {
@@ -132,10 +133,11 @@ func (e *execution) runRound(round program.Round, isFirst bool) error {
 		}
 		e.host.underWay = make(chan struct{})
 		for i, batch := range round.Batches {
-			var err error
-			if recorded[i], err = e.handOver(batch, recorded[i]); err != nil {
+			lists, err := e.handOver(batch, recorded[i])
+			if err != nil {
 				return err
 			}
+			recorded[i] = lists
 		}
 		if err := e.finish(); err != nil {
 			return err
@@ -199,7 +201,8 @@ func (e *execution) handOver(batch program.Batch, lists []*ze.List) ([]*ze.List,
 	}
 	if lists == nil {
 		var err error
-		if lists, err = e.record(batch); err != nil {
+		lists, err = e.record(batch)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -72,7 +72,6 @@ var everyPair = []command{aFill, aFill, aKernel, aKernel, aCopy, aCopy, aFill, a
 
 // recordEveryPair appends those commands, all on one buffer. It returns the comparison to make once they have run.
 func recordEveryPair(t *check.T, l check.List) (verify func()) {
-	const inEveryByte = 0x01010101
 	data := check.Output[uint32](t, syncItems)
 	// These are made first, so that no wait of the harness comes between the appends.
 	snapshots := map[int]*check.Buffer[uint32]{}

@@ -12,6 +12,9 @@ import (
 // syncItems is enough that a command which starts too early overlaps the one before it.
 const syncItems = 1 << 16
 
+// inEveryByte turns the pattern of a one-byte fill into the word that it leaves.
+const inEveryByte = 0x01010101
+
 // producerSteps keep a queue busy for long enough that another which does not wait for it overtakes it.
 const producerSteps = 4
 
@@ -93,13 +96,12 @@ func signalled(event *ze.Event) bool {
 }
 
 func barrierOrder(t *check.T) {
-	const inEveryByte = 0x01010101
 	addends := []uint32{0, 1, 2, 3}
 	data := check.Output[uint32](t, syncItems)
 	back := check.Blank[uint32](t, check.Host, syncItems)
 	pattern := byte(t.Rand.IntN(256))
 	t.Do(func(l check.List) {
-		check.Try(l.Raw.Fill(data, []byte{pattern}))
+		l.Fill(data, []byte{pattern})
 		for _, addend := range addends {
 			l.Barrier()
 			advance(l, data, addend)
