@@ -23,11 +23,7 @@ func burnCommand() *command {
 			Usage:       "test `AMOUNT` of each device's memory, such as 2GiB or 90%",
 			DefaultText: "75%",
 		},
-		&cli.GenericFlag{
-			Name:  "threshold",
-			Value: new(percent(25)),
-			Usage: "fail if throughput sags more than `PERCENT` below its best",
-		},
+		percentFlag("threshold", "fail if throughput sags more than `PERCENT` below its best", 25),
 		seedFlag("draw the data from seed `N`"),
 	}
 	return &command{arguments: burn.Names, Command: cli.Command{

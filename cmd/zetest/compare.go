@@ -60,11 +60,7 @@ func loadRun(c *cli.Context, path string) (report.Run, error) {
 }
 
 func thresholdFlag() cli.Flag {
-	return &cli.GenericFlag{
-		Name:  "threshold",
-		Value: new(percent(10)),
-		Usage: "let a figure worsen by `PERCENT` before it is a regression",
-	}
+	return percentFlag("threshold", "let a figure worsen by `PERCENT` before it is a regression", 10)
 }
 
 func thresholdOf(c *cli.Context) float64 { return float64(*c.Generic("threshold").(*percent)) }

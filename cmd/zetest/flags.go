@@ -48,6 +48,10 @@ func durationFlag(name, usage string, value time.Duration) cli.Flag {
 	return &cli.GenericFlag{Name: name, Usage: usage, Value: new(duration(value))}
 }
 
+func percentFlag(name, usage string, value float64) cli.Flag {
+	return &cli.GenericFlag{Name: name, Usage: usage, Value: new(percent(value))}
+}
+
 func levelFlag(usage string) cli.Flag {
 	flag := &cli.StringFlag{Name: "level", Value: report.Default.String(), Usage: usage}
 	return choiceFlag{StringFlag: flag, choices: report.LevelNames}

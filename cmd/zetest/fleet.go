@@ -13,14 +13,9 @@ import (
 )
 
 func fleetCommand() *command {
-	threshold := &cli.GenericFlag{
-		Name:  "threshold",
-		Value: new(percent(5)),
-		Usage: "let a GPU be slower than its peers by `PERCENT` before it can be an outlier",
-	}
 	own := []cli.Flag{
 		countFlag("expect-devices", "expect exactly `N` devices on each node, and not as many as on most like nodes"),
-		threshold,
+		percentFlag("threshold", "let a GPU be slower than its peers by `PERCENT` before it can be an outlier", 5),
 	}
 	return &command{Command: cli.Command{
 		Name:      "fleet",
