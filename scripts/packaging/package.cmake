@@ -4,7 +4,9 @@
 install(PROGRAMS ${CMAKE_BINARY_DIR}/bin/zetest DESTINATION bin)
 install(FILES ${CMAKE_BINARY_DIR}/lib/zetest/libze_opencl.so ${CMAKE_BINARY_DIR}/lib/zetest/libze_sim.so
   DESTINATION lib/zetest)
-install(DIRECTORY ${CMAKE_SOURCE_DIR}/docs/ DESTINATION share/doc/zetest)
+# The manual keeps the layout of the source tree, so that its links work in both.
+install(FILES ${CMAKE_SOURCE_DIR}/README.md DESTINATION share/doc/zetest)
+install(DIRECTORY ${CMAKE_SOURCE_DIR}/docs DESTINATION share/doc/zetest)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/recipes/ DESTINATION share/doc/zetest/examples USE_SOURCE_PERMISSIONS)
 # CMake strips only what it has linked itself.
 install(CODE "
