@@ -59,7 +59,7 @@ void getExtensions(ze_driver_handle_t driver, uint32_t *count, ze_driver_extensi
   std::vector<const char *> extensions = {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME,
                                           ZE_MEMORY_FREE_POLICIES_EXT_NAME,
                                           ZE_MODULE_PROGRAM_EXP_NAME,
-                                          "ZE_experimental_event_pool_counter_based",
+                                          GOZE_EVENT_POOL_COUNTER_BASED_EXP_NAME,
                                           GOZE_INTEL_COUNTER_EVENTS_NAME,
                                           GOZE_INTEL_COPY_OFFLOAD_NAME,
                                           GOZE_INTEL_DOT_PRODUCTS_NAME};
