@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -17,26 +16,20 @@ func allCommand() *command {
 		Name:   "all",
 		Usage:  "run every default check on every device",
 		Flags:  checkFlags(),
-		Action: runChecks,
+		Action: runAll,
 	}}
 }
 
-func runCommand() *command {
-	action := func(c *cli.Context) error {
-		if !c.Args().Present() {
-			return errors.New("run needs a pattern, such as call or 'atomic/*'; zetest all runs everything")
-		}
-		return runChecks(c)
+func runAll(c *cli.Context) error {
+	out, err := openResults(c)
+	if err != nil {
+		return err
 	}
-	return &command{arguments: checkPatterns, Command: cli.Command{
-		Name:      "run",
-		Usage:     "run some checks: a group, a name, or a glob",
-		ArgsUsage: "PATTERN...",
-		Description: "A PATTERN is a check's name, a group such as atomic, or a glob such as 'atomic/*/int64'.\n" +
-			"zetest list shows the names.",
-		Flags:  checkFlags(),
-		Action: action,
-	}}
+	plan, err := readPlan(c)
+	if err != nil {
+		return err
+	}
+	return runChecks(c, out, plan)
 }
 
 func checkPatterns() []string { return withGroups(check.Names(suite.All())) }
@@ -56,9 +49,9 @@ func checkFlags() []cli.Flag {
 	return slices.Concat(targetFlags(), own, outputFlags(report.KindChecks))
 }
 
+// readPlan reads those flags.
 func readPlan(c *cli.Context) (runner.Plan, error) {
 	plan := runner.Plan{
-		Patterns:      c.Args().Slice(),
 		Skip:          c.StringSlice("skip"),
 		ExpectFail:    c.StringSlice("expect-fail"),
 		ExpectDevices: int(wholeOf(c, "expect-devices")),
@@ -69,20 +62,11 @@ func readPlan(c *cli.Context) (runner.Plan, error) {
 	}
 	var err error
 	plan.Level, err = levelOf(c)
-	if err != nil {
-		return plan, err
-	}
-	_, err = plan.Checks()
 	return plan, err
 }
 
-func runChecks(c *cli.Context) error {
-	out, err := openResults(c)
-	if err != nil {
-		return err
-	}
-	plan, err := readPlan(c)
-	if err != nil {
+func runChecks(c *cli.Context, out *results, plan runner.Plan) error {
+	if _, err := plan.Checks(); err != nil {
 		return err
 	}
 	target, err := openTarget(c, report.KindChecks)
@@ -112,6 +96,7 @@ func runChecks(c *cli.Context) error {
 	stopWatching := watchChecks(run, plan, checkpoint)
 	run.Execute(c.Context)
 	stopWatching()
+	logRecorded(run.Recorded(), target.options.Target)
 
 	final := document(run.Results(), c.Err() != nil)
 	target.review(final)

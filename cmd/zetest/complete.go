@@ -48,6 +48,8 @@ type commandCompletion struct {
 	Flags       []flagCompletion
 	// Arguments are separated by spaces. With none, file names are offered.
 	Arguments string
+	// AlsoFiles is as in [command].
+	AlsoFiles string
 }
 
 type flagCompletion struct {
@@ -63,7 +65,7 @@ func completionsOf(commands []*command) []commandCompletion {
 		if command.Hidden {
 			continue
 		}
-		completion := commandCompletion{Name: command.Name, Usage: command.Usage}
+		completion := commandCompletion{Name: command.Name, Usage: command.Usage, AlsoFiles: command.alsoFiles}
 		if command.arguments != nil {
 			completion.Arguments = strings.Join(command.arguments(), " ")
 		}

@@ -20,6 +20,8 @@ var examples = map[string][]example{
 	"run": {
 		{"Run one group of checks, and those that match a glob.", "zetest run call 'atomic/*/int64'"},
 		{"Look for a rare failure, with new data in each round.", "zetest run sync --repeat 20"},
+		{"Record what your own kernel gives on the CPU.", "zetest run saxpy.toml --record --target cpu"},
+		{"Hold a simulated Arc A card to a folder of such cases.", "zetest run ./cases --target sim:dg2"},
 	},
 	"list": {
 		{"Find the names that run, bench and --skip take.", "zetest list"},

@@ -25,6 +25,8 @@ func main() { os.Exit(run(os.Args)) }
 type command struct {
 	cli.Command
 	arguments func() []string
+	// alsoFiles, if set, is a glob for the files that are offered beside those words, as folders then are.
+	alsoFiles string
 }
 
 func commands() []*command {

@@ -94,8 +94,17 @@ func decode[E ze.Element](raw []byte) []E {
 
 // New is n elements from source, or poison if that is nil, in an allocation of the given alignment.
 func New[E ze.Element](t *T, kind Kind, align, n int, source Source[E]) *Buffer[E] {
+	return newBuffer(t, t.nextBufferName(kind), kind, align, n, source)
+}
+
+// UploadNamed is [Upload] with an alignment, for a buffer that a report of its guard bytes should call by name.
+func UploadNamed[E ze.Element](t *T, name string, align int, values []E) *Buffer[E] {
+	return newBuffer(t, name, Device, align, len(values), From(values))
+}
+
+func newBuffer[E ze.Element](t *T, name string, kind Kind, align, n int, source Source[E]) *Buffer[E] {
 	edge := edgeOf[E](align)
-	buffer := guarded(allocate[E](t, kind, align, n+2*edge), kind, edge, n)
+	buffer := guarded(allocate[E](t, kind, align, n+2*edge), name, edge, n)
 	buffer.whole.write(buffer.from, buffer.to, source)
 	return buffer
 }
@@ -104,8 +113,8 @@ func New[E ze.Element](t *T, kind Kind, align, n int, source Source[E]) *Buffer[
 func edgeOf[E ze.Element](align int) int { return max(guardBytes, align) / sizeOf[E]() }
 
 // guarded is the n elements between the edges of an allocation, which it fills with guard bytes.
-func guarded[E ze.Element](whole allocation[E], kind Kind, edge, n int) *Buffer[E] {
-	guard(whole.t, kind, whole.part("", 0, edge), whole.part("", edge+n, n+2*edge))
+func guarded[E ze.Element](whole allocation[E], name string, edge, n int) *Buffer[E] {
+	guard(whole.t, name, whole.part("", 0, edge), whole.part("", edge+n, n+2*edge))
 	return whole.part("", edge, edge+n)
 }
 

@@ -14,10 +14,12 @@ func guardValues[E ze.Element](t *T, n int) []E {
 	return decode[E](Generate(n*sizeOf[E](), func(int) byte { return 1 + byte(t.Rand.IntN(largestByte)) }))
 }
 
+// nextBufferName is for a buffer that has none of its own.
+func (t *T) nextBufferName(kind Kind) string { return fmt.Sprintf("%s buffer %d", kind, len(t.guards)) }
+
 // guard fills the edges of a buffer, and has them verified when the check ends.
-func guard[E ze.Element](t *T, kind Kind, before, after *Buffer[E]) {
+func guard[E ze.Element](t *T, buffer string, before, after *Buffer[E]) {
 	values := guardValues[E](t, before.Len()+after.Len())
-	buffer := fmt.Sprintf("%s buffer %d", kind, len(t.guards))
 	before = before.Named("guard before " + buffer)
 	after = after.Named("guard after " + buffer)
 	before.Set(values)

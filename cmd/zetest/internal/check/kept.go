@@ -38,7 +38,7 @@ func Borrow(t *T, name string, kind Kind, align, n int, source Source[uint64]) *
 	}
 	kept.whole.t = t
 	t.modules.kept[name] = kept
-	buffer := guarded(kept.whole, kind, edge, n)
+	buffer := guarded(kept.whole, t.nextBufferName(kind), edge, n)
 	if fresh && source != nil {
 		kept.whole.write(edge, edge+n, source)
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"sync"
@@ -12,31 +13,46 @@ import (
 	"zetest/ze"
 )
 
-// modules builds each embedded module at most once on a context's device.
+// modules builds each module at most once on a context's device.
 type modules struct {
 	context *ze.Context
 	mu      sync.Mutex
-	builds  map[kernels.Module]func() (*ze.Module, error)
+	builds  map[moduleKey]moduleBuild
 	// kept is the memory of [Borrow], which lasts as long as the modules do.
 	kept map[string]keptMemory
 }
 
+// moduleKey is an embedded module's name, or what another is made from.
+type moduleKey struct {
+	embedded kernels.Module
+	digest   [sha256.Size]byte
+	flags    string
+}
+
+// A moduleBuild makes a module.
+type moduleBuild = func() (*ze.Module, error)
+
 func newModules(context *ze.Context) *modules {
 	return &modules{
 		context: context,
-		builds:  map[kernels.Module]func() (*ze.Module, error){},
+		builds:  map[moduleKey]moduleBuild{},
 		kept:    map[string]keptMemory{},
 	}
 }
 
-// builder gives the function that builds the module, or waits for the build that has begun.
-func (m *modules) builder(name kernels.Module) (build func() (*ze.Module, error), begun bool) {
+// builder gives the function that builds an embedded module, or waits for the build that has begun.
+func (m *modules) builder(name kernels.Module) (build moduleBuild, begun bool) {
+	return m.once(moduleKey{embedded: name}, func() (*ze.Module, error) { return buildEmbedded(m.context, name, nil) })
+}
+
+// once is builder for any module. It uses first only if the key is new.
+func (m *modules) once(key moduleKey, first moduleBuild) (build moduleBuild, begun bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	build, begun = m.builds[name]
+	build, begun = m.builds[key]
 	if !begun {
-		build = sync.OnceValues(func() (*ze.Module, error) { return buildEmbedded(m.context, name, nil) })
-		m.builds[name] = build
+		build = sync.OnceValues(first)
+		m.builds[key] = build
 	}
 	return build, begun
 }
@@ -56,6 +72,10 @@ func buildEmbedded(context *ze.Context, name kernels.Module, options *ze.ModuleO
 	if err != nil {
 		return nil, err
 	}
+	return buildCode(context, name, code, options)
+}
+
+func buildCode(context *ze.Context, name kernels.Module, code []byte, options *ze.ModuleOptions) (*ze.Module, error) {
 	module, err := context.NewModule(code, options)
 	if err != nil {
 		return nil, fmt.Errorf("module %s: %w", name, err)
@@ -64,7 +84,7 @@ func buildEmbedded(context *ze.Context, name kernels.Module, options *ze.ModuleO
 }
 
 // announce gives a build a deadline of its own, and pins a crash or a hang in it on the compiler.
-func announce(task *stack.Task, name kernels.Module, build func() (*ze.Module, error)) (*ze.Module, error) {
+func announce(task *stack.Task, name kernels.Module, build moduleBuild) (*ze.Module, error) {
 	task.Reach(stack.Building, "module "+string(name))
 	defer task.Reach(worker.Working, "")
 	return build()
@@ -80,6 +100,15 @@ func (t *T) TryModule(name kernels.Module) (*ze.Module, error) {
 		return build()
 	}
 	return announce(t.task, name, build)
+}
+
+// Foreign returns a module that is the user's. Checks that have the same code and flags share one build.
+func (t *T) Foreign(name string, code []byte, flags string) *ze.Module {
+	key := moduleKey{digest: sha256.Sum256(code), flags: flags}
+	build, _ := t.modules.once(key, func() (*ze.Module, error) {
+		return buildCode(t.Context, kernels.Module(name), code, &ze.ModuleOptions{Flags: flags})
+	})
+	return Must(announce(t.task, kernels.Module(name), build))
 }
 
 // Rebuild builds an embedded module afresh, for this check alone.

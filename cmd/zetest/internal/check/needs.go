@@ -29,6 +29,7 @@ var (
 	Atomics      = need("atomics on device memory", func(d *ze.Device) bool { return d.DeviceAccess.Atomic })
 	SharedMemory = need("shared memory", func(d *ze.Device) bool { return d.SharedAccess.ReadWrite })
 	HostAccess   = need("kernel access to host memory", func(d *ze.Device) bool { return d.HostAccess.ReadWrite })
+	Subgroups    = need("subgroups", func(d *ze.Device) bool { return len(d.SubgroupSizes) > 0 })
 )
 
 // Threads needs a loader that may be called from several threads.

@@ -34,12 +34,12 @@ func (l List) Matches(name string) bool {
 
 func matches(pattern, name string) bool {
 	pattern = strings.TrimSuffix(pattern, "/")
-	return glob(pattern, name) || glob(pattern+"/*", name)
+	return pattern == name || glob(pattern, name) || glob(pattern+"/*", name)
 }
 
 // glob is path.Match with a * that passes slashes. A malformed pattern matches nothing.
 func glob(pattern, name string) bool {
-	const separator = " " // no name has one
+	const separator = "\x00" // not even the name of a file has one
 	pattern = strings.ReplaceAll(pattern, "/", separator)
 	name = strings.ReplaceAll(name, "/", separator)
 	matched, _ := path.Match(pattern, name)

@@ -76,9 +76,15 @@ func nextStep(run report.Run) string {
 	has := func(statuses ...report.Status) bool {
 		return slices.ContainsFunc(rows, func(row report.Row) bool { return slices.Contains(statuses, row.Status) })
 	}
+	brokenBuiltIn := func(row report.Row) bool {
+		return row.Status.Broken() && report.Group(row.Name) != report.CaseGroup
+	}
 	switch {
 	case ailing >= 0:
 		return rows[ailing].Ailment.Advice() + " " + bugReport
+	case has(report.Fail, report.Error) && !slices.ContainsFunc(rows, brokenBuiltIn):
+		return "A case that fails on other targets too is likely wrong itself. " +
+			"For a bug report, attach its folder, and this run with --format markdown."
 	case has(report.Fail, report.Error):
 		return zetestCommand(header, "doctor") + " looks for the cause in the install. " + bugReport
 	case header.Interrupted:

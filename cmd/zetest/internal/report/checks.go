@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// CaseGroup is the group of the checks that come from case files.
+const CaseGroup = "case"
+
 // Checks is the document of "all" and "run".
 type Checks struct {
 	Header

@@ -3,6 +3,8 @@ package runner
 import (
 	"slices"
 
+	"zetest/cmd/zetest/internal/casecheck"
+	"zetest/cmd/zetest/internal/casefile"
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/suite"
@@ -15,6 +17,7 @@ import (
 var (
 	prebuildJob = stack.Job[prebuildRequest, struct{}]{Name: "prebuild"}
 	checkJob    = stack.Job[checkRequest, check.Outcome]{Name: "check"}
+	caseJob     = stack.Job[caseRequest, casecheck.Result]{Name: "case"}
 )
 
 // prebuildRequest asks for the modules of those checks that the device can run.
@@ -25,6 +28,11 @@ type prebuildRequest struct {
 
 type checkRequest struct {
 	Name     string
+	Settings check.Settings
+}
+
+type caseRequest struct {
+	Case     *casefile.Case
 	Settings check.Settings
 }
 
@@ -46,5 +54,12 @@ func Handlers(driver *stack.Driver, harness *check.Harness) []worker.Handler {
 		i := slices.IndexFunc(all, func(c check.Check) bool { return c.Name == request.Name })
 		return harness.Execute(task, all[i], request.Settings)
 	}
-	return []worker.Handler{prebuildJob.Handle(driver, prebuild), checkJob.Handle(driver, execute)}
+	executeCase := func(task *stack.Task, request caseRequest) (casecheck.Result, error) {
+		return casecheck.Execute(harness, task, request.Case, request.Settings)
+	}
+	return []worker.Handler{
+		prebuildJob.Handle(driver, prebuild),
+		checkJob.Handle(driver, execute),
+		caseJob.Handle(driver, executeCase),
+	}
 }

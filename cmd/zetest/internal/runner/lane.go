@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"zetest/cmd/zetest/internal/check"
@@ -127,6 +128,9 @@ func (l *lane) mayCrashCompiler(c check.Check) bool {
 // call has a worker run the check. One that is known to kill the compiler
 // gets another worker than the rest, which so keep their modules.
 func (l *lane) call(ctx context.Context, c check.Check, work stack.Work, request checkRequest) check.Outcome {
+	if own := l.run.cases[c.Name]; own != nil {
+		return l.callCase(ctx, work, caseRequest{Case: own, Settings: request.Settings})
+	}
 	if !l.mayCrashCompiler(c) {
 		return check.Settle(checkJob.Call(ctx, l.session, work, request))
 	}
@@ -135,10 +139,30 @@ func (l *lane) call(ctx context.Context, c check.Check, work stack.Work, request
 	return c.ExcuseCrash(checkJob.Call(ctx, apart, work, request))
 }
 
+// callCase has a worker run a case, and saves the outputs that it is to record.
+func (l *lane) callCase(ctx context.Context, work stack.Work, request caseRequest) check.Outcome {
+	result, err := caseJob.Call(ctx, l.session, work, request)
+	outcome := check.Settle(result.Outcome, err)
+	if outcome.Status != report.Pass || len(result.Outputs) == 0 {
+		return outcome
+	}
+	recorded, err := request.Case.Record(result.Outputs)
+	l.run.update(func() { l.run.recorded = append(l.run.recorded, recorded...) })
+	if err != nil {
+		return check.Outcome{Status: report.Error, Detail: "the kernel ran, but " + err.Error()}
+	}
+	outcome.Detail = "recorded " + strings.Join(recorded, ", ")
+	return outcome
+}
+
 // rerun is the command line that runs the check again, alone and on the same data.
 func (l *lane) rerun(c check.Check, seed uint32) string {
 	plan := l.run.plan
-	words := report.CommandLine(l.run.stack.Target, l.run.stack.Driver, "run", c.Name)
+	subject := []string{"run", c.Name}
+	if own := l.run.cases[c.Name]; own != nil {
+		subject = append([]string{"run"}, own.Rerun()...)
+	}
+	words := report.CommandLine(l.run.stack.Target, l.run.stack.Driver, subject...)
 	if plan.Level != report.Default {
 		words = append(words, "--level", plan.Level.String())
 	}

@@ -6,19 +6,27 @@ import (
 	"slices"
 	"time"
 
+	"zetest/cmd/zetest/internal/casefile"
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/pattern"
 	"zetest/cmd/zetest/internal/report"
+	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/suite"
 )
 
 // Plan is what to run, and what to expect of it.
 type Plan struct {
 	Level report.Level
-	// Patterns pick checks; none means all. A check above Level runs only if a pattern is its exact name.
+	// Patterns pick checks; none means all, unless there are cases. A check above Level runs
+	// only if a pattern is its exact name.
 	Patterns, Skip, ExpectFail pattern.List
 	ExpectDevices              int // 0 for any number
 	Seed                       uint32
+	// CaseNames are those of all the case files given, and Cases are the ones that Skip leaves.
+	CaseNames []string
+	Cases     []*casefile.Case
+	// Recording is what the cases were read for.
+	Recording casefile.Recording
 	// Strict makes a known defect a failure.
 	Strict bool
 	// A soak ends at whichever of these is set and comes first.
@@ -29,10 +37,11 @@ type Plan struct {
 // Checks returns the checks that the plan picks, or what is wrong with it.
 func (p Plan) Checks() ([]check.Check, error) {
 	all := suite.All()
-	known := check.Names(all)
+	builtIn := check.Names(all)
+	known := slices.Concat(builtIn, p.CaseNames)
 	stackFailures := []string{report.DeviceCount, report.DeviceListed, report.ParallelBuilds}
 	err := errors.Join(
-		p.Patterns.Check(known, "check"),
+		p.Patterns.Check(builtIn, "check"),
 		p.Skip.Check(known, "check"),
 		p.ExpectFail.Check(slices.Concat(known, stackFailures), "check"),
 	)
@@ -40,6 +49,9 @@ func (p Plan) Checks() ([]check.Check, error) {
 		return nil, err
 	}
 	picked := slices.DeleteFunc(all, p.leavesOut)
+	for _, c := range p.Cases {
+		picked = append(picked, check.Check{Name: c.Name, Level: report.Quick})
+	}
 	if len(picked) == 0 {
 		return nil, errors.New("--skip leaves no check to run")
 	}
@@ -51,12 +63,26 @@ func (p Plan) Checks() ([]check.Check, error) {
 }
 
 func (p Plan) leavesOut(c check.Check) bool {
-	wanted := len(p.Patterns) == 0 || p.Patterns.Matches(c.Name)
+	wantsAll := len(p.Patterns) == 0 && len(p.CaseNames) == 0
+	wanted := wantsAll || p.Patterns.Matches(c.Name)
 	return !wanted || p.Skip.Matches(c.Name)
 }
 
 // names reports whether the user asked for the check by its exact name.
 func (p Plan) names(c check.Check) bool { return slices.Contains(p.Patterns, c.Name) }
+
+// canRecordOn refuses a stack that has no one output to record.
+func (p Plan) canRecordOn(s *stack.Stack) error {
+	switch {
+	case p.Recording == casefile.RecordNothing:
+		return nil
+	case s.Target.Dry():
+		return fmt.Errorf("--record needs a target on which kernels execute, such as cpu, and not %s", s.Target)
+	case len(s.Sessions) > 1:
+		return fmt.Errorf("--record takes one device, and there are %d: pick it with --device", len(s.Sessions))
+	}
+	return nil
+}
 
 // Soak reports whether checks may run more than once.
 func (p Plan) Soak() bool { return p.Repeat > 1 || p.Duration > 0 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"zetest/cmd/zetest/internal/casefile"
 	"zetest/cmd/zetest/internal/check"
 	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/report"
@@ -20,6 +21,8 @@ type Run struct {
 	stack  *stack.Stack
 	plan   Plan
 	checks []check.Check
+	// cases are those of the checks that come from case files, by name.
+	cases map[string]*casefile.Case
 	// oneAtATime is held by a check of the full level. Those take most of a memory that
 	// devices may share, or reach into their peers'.
 	oneAtATime sync.Mutex
@@ -28,16 +31,23 @@ type Run struct {
 	// lanes are in the order of the stack's sessions.
 	lanes       []*lane
 	doing       string
+	recorded    []string
 	shutdownErr error
 }
 
-// New prepares a run. Its only errors are those of [Plan.Checks].
+// New prepares a run. Its errors are all bad usage: those of [Plan.Checks], and a stack that cannot record.
 func New(s *stack.Stack, plan Plan) (*Run, error) {
 	checks, err := plan.Checks()
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{stack: s, plan: plan, checks: checks}
+	if err := plan.canRecordOn(s); err != nil {
+		return nil, err
+	}
+	r := &Run{stack: s, plan: plan, checks: checks, cases: map[string]*casefile.Case{}}
+	for _, c := range plan.Cases {
+		r.cases[c.Name] = c
+	}
 	for _, session := range s.Sessions {
 		r.lanes = append(r.lanes, newLane(r, session))
 	}
@@ -105,6 +115,13 @@ func (r *Run) talliesOf(device report.Device) []tally {
 
 func aboutStack(name string, device int, status report.Status, detail string) tally {
 	return tally{Result: report.Result{Row: report.Row{Name: name, Device: device, Status: status, Detail: detail}}}
+}
+
+// Recorded lists the files in which cases have saved their outputs so far.
+func (r *Run) Recorded() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.recorded)
 }
 
 // Progress is how far a run has come.
