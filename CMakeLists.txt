@@ -21,6 +21,8 @@ add_custom_target(zetest ALL
 # Not part of a normal build: the modules are committed, so that users need no clang.
 add_custom_target(kernels
   COMMAND ${CMAKE_COMMAND} -DOUT=${CMAKE_SOURCE_DIR}/kernels/spv -P ${CMAKE_SOURCE_DIR}/kernels/compile.cmake
+  COMMAND ${CMAKE_COMMAND} -DFROM=${CMAKE_SOURCE_DIR}/kernels/cases -DOUT=${CMAKE_SOURCE_DIR}/kernels/cases
+    -P ${CMAKE_SOURCE_DIR}/kernels/compile.cmake
   VERBATIM)
 
 add_subdirectory(ze/opencl-driver)

@@ -1,5 +1,7 @@
 # Compiles every kernels/*.cl, and assembles every kernels/*.spvasm, to OUT/*.spv. Run by the "kernels" target, or as:
 #   cmake -DOUT=kernels/spv [-DONLY=core] -P kernels/compile.cmake
+# With -DFROM=FOLDER it takes the sources there instead. The example cases keep their modules beside their sources:
+#   cmake -DFROM=kernels/cases -DOUT=kernels/cases -P kernels/compile.cmake
 #
 # Comment lines in a source steer its build:
 #   // flags: ...          more options for clang
@@ -15,6 +17,9 @@ find_program(LLVM_SPIRV NAMES llvm-spirv-15 REQUIRED)
 find_program(SPIRV_AS NAMES spirv-as REQUIRED)
 find_program(SPIRV_VAL NAMES spirv-val REQUIRED)
 set(here ${CMAKE_CURRENT_LIST_DIR})
+if(FROM)
+  get_filename_component(here ${FROM} ABSOLUTE)
+endif()
 get_filename_component(OUT ${OUT} ABSOLUTE)
 file(MAKE_DIRECTORY ${OUT})
 
@@ -84,6 +89,6 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Lets a machine with no clang tell that the modules are stale. The flags are in this file.
-file(GLOB inputs RELATIVE ${here} ${here}/*.cl ${here}/*.clh ${here}/*.spvasm ${here}/compile.cmake)
+file(GLOB inputs RELATIVE ${here} ${here}/*.cl ${here}/*.clh ${here}/*.spvasm ${CMAKE_CURRENT_LIST_FILE})
 execute_process(COMMAND ${CMAKE_COMMAND} -E sha256sum ${inputs} OUTPUT_FILE ${OUT}/sources.sha256
                 WORKING_DIRECTORY ${here} COMMAND_ERROR_IS_FATAL ANY)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,25 +18,31 @@ import (
 )
 
 func TestModulesAreNotStale(t *testing.T) {
-	sources, err := filepath.Glob("*.cl*")
-	if err != nil {
-		t.Fatal(err)
+	expectFresh(t, ".", "compile.cmake", "spv/sources.sha256")
+	expectFresh(t, "cases", "../compile.cmake", "cases/sources.sha256")
+}
+
+// expectFresh holds a folder's sources, and the script as seen from there, against the sums of the last build.
+func expectFresh(t *testing.T, folder, script, sums string) {
+	t.Helper()
+	sources := []string{script}
+	for _, pattern := range []string{"*.cl*", "*.spvasm"} {
+		matches, err := fs.Glob(os.DirFS(folder), pattern)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sources = append(sources, matches...)
 	}
-	assembly, err := filepath.Glob("*.spvasm")
-	if err != nil {
-		t.Fatal(err)
-	}
-	sources = slices.Concat(sources, assembly, []string{"compile.cmake"})
 	slices.Sort(sources)
 	var currentSums strings.Builder
 	for _, name := range sources {
-		text, err := os.ReadFile(name)
+		text, err := os.ReadFile(filepath.Join(folder, name))
 		if err != nil {
 			t.Fatal(err)
 		}
 		fmt.Fprintf(&currentSums, "%x  %s\n", sha256.Sum256(text), name)
 	}
-	builtSums, err := os.ReadFile("spv/sources.sha256")
+	builtSums, err := os.ReadFile(sums)
 	diff := cmp.Diff(string(builtSums), currentSums.String())
 	if err != nil || diff != "" {
 		t.Errorf("run: cmake --build build --target kernels\n%v%s", err, diff)

@@ -7,6 +7,7 @@ install(FILES ${CMAKE_BINARY_DIR}/lib/zetest/libze_opencl.so ${CMAKE_BINARY_DIR}
 # The manual keeps the layout of the source tree, so that its links work in both.
 install(FILES ${CMAKE_SOURCE_DIR}/README.md DESTINATION share/doc/zetest)
 install(DIRECTORY ${CMAKE_SOURCE_DIR}/docs DESTINATION share/doc/zetest)
+install(DIRECTORY ${CMAKE_SOURCE_DIR}/kernels/cases DESTINATION share/doc/zetest/kernels PATTERN sources.sha256 EXCLUDE)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/recipes/ DESTINATION share/doc/zetest/examples USE_SOURCE_PERMISSIONS)
 # CMake strips only what it has linked itself.
 install(CODE "

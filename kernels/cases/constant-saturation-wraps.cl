@@ -1,0 +1,1 @@
+kernel void saturate(global int *out) { out[0] = convert_int_sat(4294967296.0f); }
