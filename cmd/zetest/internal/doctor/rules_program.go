@@ -12,6 +12,8 @@ import (
 	"zetest/cmd/zetest/internal/doctor/ldso"
 )
 
+const readItsOutput = "# The end of its output, which is in this report, may say why."
+
 // judgeEnding tells of a watched program that ended badly, unless a finding so far says why.
 func judgeEnding(f *facts, known findings) *finding {
 	p := f.upper.program
@@ -24,7 +26,7 @@ func judgeEnding(f *facts, known findings) *finding {
 		return nil
 	case !usedStack:
 		return warnf(programFailed, "the program %s, before it was seen to use the stack", p.ending()).
-			fix("# Its last words may say why.")
+			fix(readItsOutput, "# If it needs a Python or oneAPI environment, activate that, and run doctor again.")
 	}
 	if old := unansweredByLoader(f); old != nil {
 		return old
@@ -52,7 +54,7 @@ func unseenProgram(f *facts) *finding {
 			seen("it found it by a relative path, from another working directory; start it from there")
 	case len(f.upper.applications) == 0:
 		return infof(unknown, "the program was not seen to load any library of the stack").
-			seen("a child that is given an empty environment, or that runs in a container, is not seen")
+			seen("doctor cannot watch a child process that has an empty environment, or that runs in a container")
 	}
 	return nil
 }
@@ -87,7 +89,7 @@ func unexplainedEnding(f *facts, p *program) *finding {
 			fix("# If it merely takes that long, give doctor a longer --timeout. Otherwise, look for hangs:",
 				"sudo dmesg | grep -E 'i915|xe '")
 	case !p.crashed():
-		return warnf(programFailed, "%s", message).fix("# Its last words may say why.")
+		return warnf(programFailed, "%s", message).fix(readItsOutput)
 	}
 	crash := errorf(programCrashed, "%s", message)
 	for _, a := range f.upper.applications {
