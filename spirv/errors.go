@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -65,6 +66,11 @@ func newerFeature(message string) (feature string, ok bool) {
 // misreadsInlineAssembly detects the grammar in which OpAsmTargetINTEL has a
 // result type, so that the start of its string is taken for an ID.
 func misreadsInlineAssembly(words []uint32) bool {
+	// Most modules have no word that could start the instruction, and are spared a second parse.
+	couldStartIt := func(word uint32) bool { return opcodeOf(word) == C.SpvOpAsmTargetINTEL }
+	if !slices.ContainsFunc(words, couldStartIt) {
+		return false
+	}
 	idBound := words[boundWord]
 	misreads := false
 	// A later parse error does not undo what was seen before it.
