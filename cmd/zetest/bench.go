@@ -90,14 +90,18 @@ func readBaseline(c *cli.Context, names []string) (*report.Benchmarks, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, err := loadRun(c, c.String("baseline"))
+	saved, err := loadComparable(c, c.String("baseline"))
 	if err != nil {
 		return nil, err
 	}
-	if err := compare.Comparable(saved, report.KindBenchmarks, chosen); err != nil {
+	run, isRun := saved.(report.Run)
+	if !isRun {
+		return nil, fmt.Errorf("--baseline: %w", errOneInspection)
+	}
+	if err := compare.Comparable(run, report.KindBenchmarks, chosen); err != nil {
 		return nil, fmt.Errorf("--baseline: %w", err)
 	}
-	baseline := saved.(*report.Benchmarks)
+	baseline := run.(*report.Benchmarks)
 	shared := func(b report.Benchmark) bool { return b.Median != nil && slices.Contains(names, b.Name) }
 	if !slices.ContainsFunc(baseline.Results, shared) {
 		return nil, fmt.Errorf("--baseline: %s has no figure for any benchmark in this run", c.String("baseline"))

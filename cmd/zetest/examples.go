@@ -41,6 +41,7 @@ var examples = map[string][]example{
 	"inspect": {
 		{"List the kernels of a module.", "zetest inspect kernels.spv"},
 		{"Fail if a kernel spills on an Arc A card.", "zetest inspect kernels.spv --target dry:dg2 --max-spill 0"},
+		{"See the spills of some kernels in a SYCL library.", "zetest inspect libapp.so --kernel gemm --target gpu"},
 	},
 	"bench": {
 		{"Take a few figures quickly.", "zetest bench --level quick"},

@@ -67,6 +67,10 @@ func everyCheckFlag() cli.Flag {
 	return switchFlag("every-check", "in text, give every check a line, and fold no failures together")
 }
 
+func everyKernelFlag() cli.Flag {
+	return switchFlag("every-kernel", "in the text of inspect, give every module and kernel after the summary")
+}
+
 // outputFlags are --format and --output, for a command that writes this kind of document.
 func outputFlags(kind report.Kind) []cli.Flag { return formatFlags(render.Formats(kind)) }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"zetest/cmd/zetest/internal/inspect"
+	"zetest/cmd/zetest/internal/kernelname"
 	"zetest/cmd/zetest/internal/report"
 )
 
@@ -20,22 +21,46 @@ func inspectCommand() *command {
 		choiceFlag{StringFlag: targets, choices: targetNames(inspect.TargetNames())},
 		&cli.StringFlag{Name: "build-flags", Usage: "give the compiler `FLAGS`, such as -ze-opt-large-register-file"},
 		&cli.StringFlag{Name: "max-spill", Usage: "exit 1 if a kernel spills more than `BYTES` per hardware thread"},
+		&cli.GenericFlag{
+			Name:        "kernel",
+			Usage:       "take only the kernels with `PATTERN` in their names; * is any text, and ^ and $ are the ends",
+			Value:       &kernelPatterns{},
+			DefaultText: "all",
+		},
+		everyKernelFlag(),
 		switchFlag("disassemble", "print each module as assembly text"),
 		deviceFlag(),
 	}
 	return &command{Command: cli.Command{
-		Name:        "inspect",
-		Usage:       "show a SPIR-V module's validity and kernels, and with --target their SIMD width and spills",
-		ArgsUsage:   "FILE.spv...",
-		Description: "A folder stands for the .spv files below it, and - for standard input.",
-		Flags:       slices.Concat(own, workerFlags(), outputFlags(report.KindInspect)),
-		Action:      runInspect,
+		Name:      "inspect",
+		Usage:     "show the kernels of SPIR-V modules and SYCL binaries, and with --target their spills",
+		ArgsUsage: "FILE...",
+		Description: "FILE is a SPIR-V module, or a program or library from DPC++.\n" +
+			"A folder stands for the .spv files below it, and - for standard input.",
+		Flags:  slices.Concat(own, workerFlags(), outputFlags(report.KindInspect)),
+		Action: runInspect,
 	}}
 }
 
+// kernelPatterns gathers each use of --kernel. A list flag would split a C++ name at its commas.
+type kernelPatterns []kernelname.Pattern
+
+func (k *kernelPatterns) Set(text string) error {
+	pattern, err := kernelname.ParsePattern(text)
+	*k = append(*k, pattern)
+	return err
+}
+
+func (k *kernelPatterns) String() string { return "" }
+
 func readInspectOptions(c *cli.Context) (inspect.Options, error) {
 	stack, err := stackOptions(c, string(report.TargetGPU))
-	options := inspect.Options{Stack: stack, BuildFlags: c.String("build-flags"), Disassemble: c.Bool("disassemble")}
+	options := inspect.Options{
+		Stack:       stack,
+		BuildFlags:  c.String("build-flags"),
+		Kernels:     *c.Generic("kernel").(*kernelPatterns),
+		Disassemble: c.Bool("disassemble"),
+	}
 	if err != nil {
 		return options, err
 	}
@@ -65,7 +90,7 @@ func refuseBuildFlags(c *cli.Context) error {
 
 func runInspect(c *cli.Context) error {
 	if !c.Args().Present() {
-		return errors.New("inspect needs a .spv file, a folder, or - for standard input")
+		return errors.New("inspect needs a .spv file, a SYCL program or library, a folder, or - for standard input")
 	}
 	out, err := openResults(c, inspect.Files(c.Args().Slice())...)
 	if err != nil {

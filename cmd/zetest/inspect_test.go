@@ -28,7 +28,7 @@ func inspectJSON(t *testing.T, wantCode int, args ...string) (doc report.Inspect
 
 func TestInspectOnEveryDryGPU(t *testing.T) {
 	t.Parallel()
-	doc := inspectJSON(t, 1, "--target", "dry:all", "spill.spv", "raw_send_lsc.spv")
+	doc := inspectJSON(t, 0, "--target", "dry:all", "spill.spv", "raw_send_lsc.spv")
 	accountedFor := len(doc.GPUs) + len(doc.LeftOut)
 	if want := len(target.Dry()); accountedFor != want {
 		t.Errorf("%d GPUs accounted for, of %d", accountedFor, want)
@@ -54,9 +54,9 @@ func TestInspectOnEveryDryGPU(t *testing.T) {
 		// A kernel that did not build must have no figures, rather than zeros.
 		simd8 := doc.Files[1].Kernels[0].Builds[i]
 		lacksSIMD8 := slices.Contains([]string{"pvc", "lnl", "bmg", "ptl"}, gpu.Target.Model())
-		failed := simd8.Error != ""
+		skipped := simd8.Skipped == "needs subgroup size 8"
 		lacksFigures := simd8.Spill == nil
-		if failed != lacksSIMD8 || lacksFigures != lacksSIMD8 {
+		if skipped != lacksSIMD8 || lacksFigures != lacksSIMD8 {
 			t.Errorf("%s: %+v", gpu.Target, simd8)
 		}
 	}

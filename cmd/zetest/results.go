@@ -31,9 +31,10 @@ func openResults(c *cli.Context, inputs ...string) (*results, error) {
 		return nil, err
 	}
 	options := render.Options{
-		Format:     render.Format(c.String("format")),
-		Colour:     destination.Colourful(),
-		EveryCheck: c.Bool("every-check"),
+		Format:      render.Format(c.String("format")),
+		Colour:      destination.Colourful(),
+		EveryCheck:  c.Bool("every-check"),
+		EveryKernel: c.Bool("every-kernel"),
 	}
 	seen := options.Format == render.Text && !c.IsSet("output")
 	return &results{destination: destination, options: options, seen: seen}, nil
@@ -119,13 +120,8 @@ func exitForStack(interrupted, usable bool) exit {
 }
 
 func exitForInspection(inspection *report.Inspection) exit {
-	switch {
-	case inspection.Interrupted:
-		return exit(report.Interrupted)
-	case inspection.Tally().BadInputs > 0:
+	if !inspection.Interrupted && inspection.Tally().BadInputs > 0 {
 		return exitUsage
-	case inspection.Failed():
-		return exit(report.Failed)
 	}
-	return exit(report.Passed)
+	return exit(inspection.Outcome())
 }

@@ -18,7 +18,7 @@ func showCommand() *command {
 		ArgsUsage: "REPORT.json",
 		Description: "REPORT.json is a report that this release or an earlier one saved with --format json.\n" +
 			"A - stands for standard input.",
-		Flags:  append([]cli.Flag{everyCheckFlag()}, formatFlags(render.AllFormats)...),
+		Flags:  append([]cli.Flag{everyCheckFlag(), everyKernelFlag()}, formatFlags(render.AllFormats)...),
 		Action: show,
 	}}
 }

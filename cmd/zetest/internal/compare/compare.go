@@ -1,4 +1,4 @@
-// Package compare finds what changed between two reports of checks, or two of benchmarks.
+// Package compare finds what changed between two reports of checks, of benchmarks or of inspect.
 package compare
 
 import (

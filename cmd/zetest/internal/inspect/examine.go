@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"zetest/cmd/zetest/internal/kernelname"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/spirvjob"
 	"zetest/cmd/zetest/internal/worker"
@@ -54,13 +55,8 @@ func refuse(file *report.File, why string) {
 	file.BadInput = why
 }
 
-// load returns the input as a binary module, or nil with the reason in the file.
-func (e examiner) load(ctx context.Context, in input, file *report.File) []byte {
-	content, err := in.read(ctx)
-	if err != nil {
-		refuse(file, err.Error())
-		return nil
-	}
+// asModule returns the content as a binary module, or nil with the reason in the file.
+func (e examiner) asModule(ctx context.Context, content []byte, file *report.File) []byte {
 	form, err := identify(content)
 	if err != nil {
 		refuse(file, err.Error())
@@ -87,23 +83,27 @@ func (e examiner) assemble(ctx context.Context, text []byte, file *report.File) 
 	return assembled.value
 }
 
-// examine describes and validates a module. The description is nil if there is none to be had.
-func (e examiner) examine(ctx context.Context, module []byte, file *report.File) *spirv.Module {
+// describe fills in what a module declares. The description is nil if there is none to be had.
+func (e examiner) describe(ctx context.Context, module []byte, file *report.File) *spirv.Module {
 	described := ask(ctx, e, file, "reading", spirvjob.Describe, module)
 	if why := damage(described); why != "" {
 		refuse(file, "a damaged SPIR-V module, to be built or copied again: "+why)
 		return nil
 	}
 	if described.value != nil {
-		describe(file, described.value)
+		addDescription(file, described.value)
 		if described.complaint == nil {
 			file.Notes = append(file.Notes, remarks(described.value)...)
 		}
 	}
-	if verdict := ask(ctx, e, file, "validating", spirvjob.Validate, module); verdict.finished {
+	return described.value
+}
+
+func (e examiner) validate(ctx context.Context, module []byte, file *report.File) {
+	verdict := ask(ctx, e, file, "validating", spirvjob.Validate, module)
+	if verdict.finished {
 		judge(file, verdict.complaint)
 	}
-	return described.value
 }
 
 // damage says why a module is past describing, or gives "".
@@ -139,7 +139,7 @@ func (e examiner) disassemble(ctx context.Context, module []byte, file *report.F
 	}
 }
 
-func describe(file *report.File, module *spirv.Module) {
+func addDescription(file *report.File, module *spirv.Module) {
 	file.Version = module.Version.String()
 	file.Addressing = module.Addressing
 	file.Capabilities = append(file.Capabilities, module.Capabilities...)
@@ -147,6 +147,7 @@ func describe(file *report.File, module *spirv.Module) {
 	for _, kernel := range module.Kernels {
 		file.Kernels = append(file.Kernels, report.Kernel{
 			Name:                 kernel.Name,
+			Demangled:            kernelname.Demangle(kernel.Name),
 			Signature:            kernel.String(),
 			RequiredSubgroupSize: kernel.RequiredSubgroupSize,
 			RequiredGroupSize:    kernel.RequiredGroupSize,

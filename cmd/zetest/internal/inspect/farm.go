@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"zetest/cmd/zetest/internal/family"
 	"zetest/cmd/zetest/internal/report"
@@ -16,10 +17,13 @@ import (
 	"zetest/cmd/zetest/internal/target"
 )
 
-// sideBySide runs n steps, as many at once as there are cores, since compiling takes one each.
-func sideBySide(n int, step func(i int)) {
+// cores is how many workers may be busy at once, since compiling and validating take one core each.
+func cores() int { return runtime.GOMAXPROCS(0) }
+
+// sideBySide runs n steps in their order, up to limit at once.
+func sideBySide(n, limit int, step func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(limit)
 	for i := range n {
 		group.Go(func() error {
 			step(i)
@@ -32,15 +36,20 @@ func sideBySide(n int, step func(i int)) {
 // A farm is the open targets.
 type farm struct {
 	stacks []*stack.Stack
-	// sessions are those of all the stacks, in the order of the report's GPUs.
-	sessions []*stack.Session
+	// builders are for the devices of all the stacks, in the order of the report's GPUs.
+	builders []*builder
+	// cores bounds the builds under way, however many modules are asked for at once.
+	cores *semaphore.Weighted
 }
 
 // openFarm lists in the report what it opened and left out. Close the farm even after an error.
 func openFarm(ctx context.Context, options Options, r *report.Inspection) (*farm, error) {
-	f := &farm{stacks: make([]*stack.Stack, len(options.Targets))}
+	f := &farm{
+		stacks: make([]*stack.Stack, len(options.Targets)),
+		cores:  semaphore.NewWeighted(int64(cores())),
+	}
 	errs := make([]error, len(options.Targets))
-	sideBySide(len(f.stacks), func(i int) {
+	sideBySide(len(f.stacks), cores(), func(i int) {
 		f.stacks[i], errs[i] = stack.Open(ctx, options.on(options.Targets[i].Target))
 	})
 	var firstRefusal error
@@ -75,7 +84,7 @@ func (o Options) on(t report.Target) stack.Options {
 func (f *farm) enlist(s *stack.Stack, r *report.Inspection) {
 	for _, session := range s.Sessions {
 		device := session.Device
-		f.sessions = append(f.sessions, session)
+		f.builders = append(f.builders, newBuilder(session, f.share()))
 		r.GPUs = append(r.GPUs, report.GPU{
 			Place:         report.Place{Target: s.Target, Device: device.Index},
 			Name:          device.Name,
@@ -92,16 +101,23 @@ func roundsSpill(driverVersion string) bool {
 	return known && build < firstExactBuild
 }
 
+// share is how many workers a GPU keeps between builds. With one for every core and GPU, they would fill the memory.
+func (f *farm) share() int { return min(cores()/len(f.stacks)+1, cores()) }
+
 func (f *farm) close() {
-	sideBySide(len(f.stacks), func(i int) { f.stacks[i].Close() })
+	sideBySide(len(f.builders), cores(), func(i int) { f.builders[i].close() })
+	sideBySide(len(f.stacks), cores(), func(i int) { f.stacks[i].Close() })
 }
 
 // build gives one result for each GPU of the report, in its order.
-func (f *farm) build(ctx context.Context, request buildRequest) []built {
-	results := make([]built, len(f.sessions))
-	sideBySide(len(f.sessions), func(i int) {
-		result, err := buildJob.Call(ctx, f.sessions[i], stack.Work{Name: "an earlier build"}, request)
-		results[i] = settle(result, err)
+func (f *farm) build(ctx context.Context, o order) []built {
+	results := make([]built, len(f.builders))
+	sideBySide(len(f.builders), cores(), func(i int) {
+		if f.cores.Acquire(ctx, 1) != nil {
+			return // the module is left out of an interrupted report
+		}
+		defer f.cores.Release(1)
+		results[i] = f.builders[i].build(ctx, o)
 	})
 	return results
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+
+	"zetest/cmd/zetest/internal/offload"
 )
 
 // form is one of the ways in which a file can hold a SPIR-V module.
@@ -16,22 +18,21 @@ const (
 	assemblyText
 )
 
-// A module's magic number, in each byte order.
 const (
-	littleEndianMagic = "\x03\x02\x23\x07"
-	bigEndianMagic    = "\x07\x23\x02\x03"
+	toSPIRV      = "llvm-spirv FILE.bc -o FILE.spv"
+	nativeAdvice = "a native GPU binary, not SPIR-V: pass the .spv that it was built from"
 )
-
-const toSPIRV = "llvm-spirv FILE.bc -o FILE.spv"
 
 // lookalikes are what people pass in place of a module, by how the file starts.
 var lookalikes = []struct{ start, advice string }{
-	{"BC\xc0\xde", "LLVM bitcode, not SPIR-V: translate it with " + toSPIRV},
-	{"CTNI", "a native binary for an Intel GPU, not SPIR-V: pass the .spv that it was built from"},
-	{"!<arch>\n", "an archive, such as a library or ocloc's binary for several GPUs: " +
-		"unpack it with ar x FILE, and pass the .spv files"},
-	{"\x7fELF", "an ELF file, not SPIR-V. If it is a native GPU binary, pass the .spv that it was built from. " +
-		"If it is a SYCL program, run it with SYCL_DUMP_IMAGES=1 to get its modules"},
+	{offload.BitcodeMagic, "LLVM bitcode, not SPIR-V: translate it with " + toSPIRV},
+	{"CTNI", nativeAdvice},
+	{"!<arch>\n", "an archive, such as a static library or ocloc's binary for several GPUs: " +
+		"inspect a program that is linked with it, or unpack it with ar x FILE and pass the .spv files"},
+	{offload.ELFMagic, nativeAdvice}, // a program or a library has been taken apart before it comes here
+	{"MZ", "a program or a library for Windows, and zetest reads only Linux's: " +
+		"run it with SYCL_DUMP_IMAGES=1 to get its modules"},
+	{"PK\x03\x04", "a zip archive, such as a Python wheel: unpack it, and pass the libraries in it"},
 	{"\x1f\x8b", "compressed with gzip: unpack it first, or pipe zcat FILE into zetest inspect -"},
 	{"\xff\xfe", "UTF-16 text, as PowerShell's > writes: " +
 		"save assembly as UTF-8, and write a module with the tool's own -o"},
@@ -72,9 +73,9 @@ func identify(content []byte) (form, error) {
 	switch {
 	case len(content) == 0:
 		return 0, errors.New("empty: the step that should have written the module probably failed")
-	case startsWith(littleEndianMagic):
+	case startsWith(offload.ModuleMagic):
 		return binaryModule, nil
-	case startsWith(bigEndianMagic):
+	case startsWith(offload.SwappedModuleMagic):
 		return swappedModule, nil
 	}
 	for _, other := range lookalikes {

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,17 +12,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/offload"
 )
 
-const (
-	maxSize       = 256 << 20
-	standardInput = "-"
-)
+const standardInput = "-"
 
-var errTooLarge = fmt.Errorf(
-	"larger than the limit of %s: split the module, with -fsycl-device-code-split if it is SYCL",
-	humanize.IBytes(maxSize))
+var errLongStream = fmt.Errorf("larger than the limit of %s for a pipe or standard input: name the file itself",
+	humanize.IBytes(offload.MaxModuleSize))
 
 // An input is a file to read, or the reason that an argument gave none.
 type input struct {
@@ -61,7 +56,7 @@ func modulesBelow(folder string) []input {
 	// The separator makes the walk enter a link to a folder. visit keeps the errors, and returns none.
 	_ = filepath.WalkDir(folder+string(filepath.Separator), visit)
 	if len(inputs) == 0 {
-		err := errors.New("a folder with no .spv file in it or below it: name the modules themselves")
+		err := errors.New("a folder with no .spv file in it or below it: name the modules or binaries themselves")
 		return []input{{path: folder, err: err}}
 	}
 	return inputs
@@ -84,41 +79,56 @@ func Files(paths []string) []string {
 	return files
 }
 
-// read gives up on an interrupt, since a pipe or a terminal may never end.
-func (in input) read(ctx context.Context) ([]byte, error) {
-	var content []byte
-	err := in.err
-	if err == nil {
-		content, err = output.Await(ctx, func() ([]byte, error) { return readLimited(in.path) })
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, pathErr.Err // the report gives the path
-	}
-	return content, err
+// A store is an input's bytes. They stay on disk if they can be read again, as a library may take gigabytes.
+type store struct {
+	path string
+	// held are the bytes of a stream. They are nil for a file on disk.
+	held []byte
 }
 
-// readLimited reads a file or standard input, unless it holds more than maxSize.
-func readLimited(path string) ([]byte, error) {
-	file := os.Stdin
-	if path != standardInput {
-		opened, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer opened.Close()
-		file = opened
+// open reads a stream to its end. A file on disk is only looked at.
+func (in input) open() (store, error) {
+	if in.err != nil {
+		return store{}, in.err
 	}
-	if info, err := file.Stat(); err == nil && info.Size() > maxSize {
-		return nil, errTooLarge
+	if in.path == standardInput {
+		return hold(os.Stdin)
 	}
+	file, err := os.Open(in.path)
+	if err != nil {
+		return store{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.Mode().IsRegular() {
+		return store{path: in.path}, err
+	}
+	return hold(file)
+}
 
-	// A pipe has no size, so one byte more than is allowed shows whether there is more.
-	var buffer bytes.Buffer
-	if _, err := buffer.ReadFrom(io.LimitReader(file, maxSize+1)); err != nil {
-		return nil, err
+func hold(stream io.Reader) (store, error) {
+	// A stream has no size, so one byte more than is allowed shows whether there is more.
+	held, err := io.ReadAll(io.LimitReader(stream, offload.MaxModuleSize+1))
+	if len(held) > offload.MaxModuleSize {
+		return store{}, errLongStream
 	}
-	if buffer.Len() > maxSize {
-		return nil, errTooLarge
+	return store{held: held}, err
+}
+
+// withContent keeps a file open only while it is used, since a folder may have more than a process can open.
+func withContent[T any](s store, use func(*io.SectionReader) (T, error)) (T, error) {
+	if s.held != nil {
+		return use(io.NewSectionReader(bytes.NewReader(s.held), 0, int64(len(s.held))))
 	}
-	return buffer.Bytes(), nil
+	var nothing T
+	file, err := os.Open(s.path)
+	if err != nil {
+		return nothing, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nothing, err
+	}
+	return use(io.NewSectionReader(file, 0, info.Size()))
 }

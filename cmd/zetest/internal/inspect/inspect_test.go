@@ -64,11 +64,17 @@ func TestGateCoversEveryKernelThatEitherSideKnows(t *testing.T) {
 	const limit = 64
 	inspection := report.Inspection{GPUs: []report.GPU{{}}, MaxSpill: new(limit)}
 	file := report.File{Valid: new(true), Kernels: []report.Kernel{{Name: "dropped"}}}
-	undescribed := builtKernel{KernelProperties: ze.KernelProperties{Name: "undescribed", Spill: limit + 1}}
-	addBuilds(&inspection, &file, []built{{Kernels: []builtKernel{undescribed}}})
+	unknown := builtKernel{KernelProperties: ze.KernelProperties{Name: "undescribed", Spill: limit + 1}}
+	results := []built{{Kernels: []builtKernel{unknown}}}
+	file.Kernels = append(file.Kernels, undescribed(nil, results)...)
+	addBuilds(&inspection, &file, results)
 	inspection.Files = []report.File{file}
 
-	want := report.Tally{Valid: 1, Builds: 1, FailedBuilds: 1, OverLimit: 1}
+	want := report.Tally{
+		Valid:      1,
+		Kernels:    2,
+		BuildTally: report.BuildTally{Failed: 1, KernelsBuilt: 1, Spills: 1, OverLimit: 1},
+	}
 	if diff := cmp.Diff(want, inspection.Tally()); diff != "" {
 		t.Error(diff)
 	}

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"errors"
+
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/worker"
 	"zetest/ze"
@@ -38,7 +40,11 @@ func build(task *stack.Task, request buildRequest) (built, error) {
 func kernelOf(module *ze.Module, name string) builtKernel {
 	kernel, err := module.NewKernel(name)
 	if err != nil {
-		return builtKernel{KernelProperties: ze.KernelProperties{Name: name}, Error: err.Error()}
+		return builtKernel{
+			KernelProperties: ze.KernelProperties{Name: name},
+			Error:            err.Error(),
+			Unlinked:         errors.Is(err, ze.ErrModuleUnlinked),
+		}
 	}
 	return builtKernel{KernelProperties: kernel.KernelProperties}
 }

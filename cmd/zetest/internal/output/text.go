@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Line makes foreign text safe on one line of a terminal, by spelling out what is not printable.
@@ -66,10 +68,10 @@ func Table(w io.Writer, indent string, rows [][]string) {
 	}
 }
 
-// Count is a number and its noun: "1 check", "2 checks".
+// Count is a number and its noun: "1 check", "2,000 checks".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return humanize.Comma(int64(n)) + " " + noun + "s"
 }

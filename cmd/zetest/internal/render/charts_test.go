@@ -3,7 +3,6 @@ package render
 import (
 	"encoding/base64"
 	"encoding/xml"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/report"
 )
 
@@ -374,9 +374,9 @@ func TestChartsSayWhatTheyLeaveOut(t *testing.T) {
 	chartCount(t, "bars", chartDecode(t, charts[0]).filled(chartBlueFill), mostBars)
 	chartCount(t, "regressions", chartDecode(t, comparison).filled(chartRedFill), 1)
 	for note, want := range map[string]string{
-		charts[0].Note:  "leaves out 1000 figures",
-		charts[1].Note:  fmt.Sprintf("leaves out %d lines", mostBars+extra-len(sweepStyles)),
-		comparison.Note: "leaves out 1000 figures",
+		charts[0].Note:  "leaves out 1,000 figures",
+		charts[1].Note:  "leaves out " + output.Count(mostBars+extra-len(sweepStyles), "line"),
+		comparison.Note: "leaves out 1,000 figures",
 	} {
 		if !strings.Contains(note, want) {
 			t.Errorf("the note %q lacks %q", note, want)

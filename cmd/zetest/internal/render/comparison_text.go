@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/partition"
@@ -61,6 +63,10 @@ func describeChange(change report.Change) changeLine {
 		Old:     describeSide(change.Old, change.Unit),
 		New:     describeSide(change.New, change.Unit),
 	}
+	if change.Module != "" {
+		line.Label = shortName(change.Name, nameColumnsBeforeFigures) + " in " + filepath.Base(change.Module)
+		line.Difference, _, _ = strings.Cut(change.New.Detail, "\n")
+	}
 	if change.Percent != nil {
 		line.Difference = fmt.Sprintf("%+.1f%% (p=%.3f)", *change.Percent, *change.P)
 	}
@@ -76,6 +82,10 @@ func describeSide(side report.Side, unit report.Unit) string {
 		return "absent"
 	case side.Median != nil:
 		return figure(*side.Median, unit)
+	case side.Spill != nil && *side.Spill == 0:
+		return "no spill"
+	case side.Spill != nil:
+		return "spills " + output.Count(*side.Spill, "byte")
 	}
 	return string(side.Status)
 }

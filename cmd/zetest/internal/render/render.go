@@ -62,6 +62,8 @@ type Options struct {
 	Format Format
 	// Colour and EveryCheck are for text. The second gives each check a line, and folds nothing.
 	Colour, EveryCheck bool
+	// EveryKernel adds all that is known of each module to the text of an inspection.
+	EveryKernel bool
 }
 
 // Write writes the document.

@@ -12,9 +12,11 @@ type Comparison struct {
 	Changes []Change `json:"changes"`
 }
 
-// Change is one check or benchmark in both reports, or in only one.
+// Change is one check, benchmark or kernel in both reports, or in only one.
 type Change struct {
-	Name       string     `json:"name"`
+	Name string `json:"name"`
+	// Module is where a kernel is, as [File.Name] gives it, and "" for any other result.
+	Module     string     `json:"module,omitempty"`
 	Parameters Parameters `json:"parameters"`
 	Device     int        `json:"device"` // in the old report, unless only the new one has the result
 	DeviceName string     `json:"device_name"`
@@ -37,7 +39,9 @@ type Side struct {
 	Status   Status    `json:"status,omitempty"`
 	Median   *float64  `json:"median,omitempty"`
 	Interval *Interval `json:"interval,omitempty"`
-	Detail   string    `json:"detail,omitempty"`
+	// Spill is that of a kernel which built, for one hardware thread.
+	Spill  *int   `json:"spill_bytes,omitempty"`
+	Detail string `json:"detail,omitempty"`
 }
 
 // Trend is the verdict on a change.

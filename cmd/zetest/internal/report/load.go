@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// mostBytes is the size limit on a saved report. A sweep on eight GPUs takes about 15 MiB.
-const mostBytes = 64 << 20
+// mostBytes is the size limit on a saved report. A library of 11,000 kernels takes 5 MiB for each GPU.
+const mostBytes = 256 << 20
 
 // Saved is a document that was read back.
 type Saved struct {

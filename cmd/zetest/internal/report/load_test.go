@@ -139,7 +139,7 @@ func TestBadReportsNameTheCause(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := Read(spaces{}); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+	if _, err := Read(spaces{}); err == nil || !strings.Contains(err.Error(), "limit of 256 MiB") {
 		t.Errorf("an endless file: got %v", err)
 	}
 }

@@ -46,6 +46,13 @@ func (s *Session) Apart() *Session {
 	return &apart
 }
 
+// Twin is another session on the same device, which may serve another goroutine. Shut it down after use.
+func (s *Session) Twin() *Session {
+	twin := s.Apart()
+	twin.outages = Outages{}
+	return twin
+}
+
 func (s *Session) watch(work Work) worker.Watch {
 	timeout := cmp.Or(work.Timeout, s.timeout)
 	allowance := func(stage worker.Stage) time.Duration {
