@@ -131,10 +131,10 @@ func kernelTrend(old, now report.Side, threshold float64) report.Trend {
 		return report.Changed
 	case now.Status == report.Fail, old.Status == report.Built:
 		return report.Regressed
-	case old.Status == report.Fail && now.Status == report.Built:
-		return report.Improved
 	case now.Spill != nil && *now.Spill > 0:
 		return report.Regressed
+	case old.Status == report.Fail && now.Status == report.Built:
+		return report.Improved
 	}
 	return report.Changed
 }

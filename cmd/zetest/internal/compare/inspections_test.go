@@ -43,13 +43,17 @@ func TestWhatCountsAsARegressionOfKernels(t *testing.T) {
 		regressions    int
 	}{
 		{"old troubles", "a:k=64 a:f=fail a:s=skip b:refused", "a:k=64 a:f=fail a:s=skip b:refused", 0, 0},
-		{"improvements", "a:k=64 a:f=fail a:s=skip", "a:k=32 a:f=64 a:s=0", 0, 0},
+		{"improvements", "a:k=64 a:f=fail a:s=skip", "a:k=32 a:f=0 a:s=0", 0, 0},
 		{"a spill grows by a byte", "a:k=6400", "a:k=6401", 0, 1},
 		{"it grows within the threshold", "a:k=100", "a:k=110", 10.5, 0},
 		{"a first spill, whatever the threshold", "a:k=0", "a:k=1", 99, 1},
 		{"a kernel stops building", "a:k=0", "a:k=fail", 0, 1},
 		{"it comes to need fp64", "a:k=0", "a:k=skip", 0, 1},
 		{"a skipped one now spills", "a:k=skip", "a:k=64", 0, 1},
+		{"a failed one now spills", "a:k=fail", "a:k=64", 0, 1},
+		{"one file is mended, and another is now empty", "b:refused c:k=0", "b:l=0 c:refused", 0, 1},
+		{"the copy that is left spills more", "a:k=fail a:k=0", "a:k=64", 0, 1},
+		{"the better copy is removed", "a:k=64 a:k=0", "a:k=64", 0, 0},
 		{"new kernels", "", "a:clean=0 a:spills=64 a:broken=fail a:double=skip", 0, 2},
 		{"a kernel is removed", "a:k=64", "", 0, 0},
 		{"a file is now empty", "b:k=0", "b:refused", 0, 1},

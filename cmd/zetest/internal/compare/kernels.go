@@ -18,9 +18,6 @@ type kernelResult struct {
 	report.Side
 }
 
-// unreadable is the name under which an input stands that gave no kernels to name.
-const unreadable = "(the whole module)"
-
 func kernelsOn(gpu report.Place, r *report.Inspection) []kernelResult {
 	var results []kernelResult
 	for _, file := range r.Files {
@@ -28,7 +25,7 @@ func kernelsOn(gpu report.Place, r *report.Inspection) []kernelResult {
 			results = append(results, kernelResult{name: name, path: file.Path, module: file.Name(), Side: side})
 		}
 		if why := failureWithoutKernels(file, gpu); why != "" {
-			add(unreadable, report.Side{Status: report.Fail, Detail: why})
+			add("(all of "+filepath.Base(file.Path)+")", report.Side{Status: report.Fail, Detail: why})
 		}
 		for _, kernel := range file.Kernels {
 			i := slices.IndexFunc(kernel.Builds, func(b report.KernelBuild) bool { return b.Place == gpu })
@@ -120,15 +117,34 @@ func pairKernels(old, now []kernelResult) []kernelPair {
 	return pairs
 }
 
-// pairCopies goes by rank, as a library has a template's kernel once for each source file that uses it.
-// Copies beyond the old number are held against the best of the old.
+// pairCopies is for namesakes, as a library has a template's kernel once for each source file that uses it.
+// Those that have not changed pair off first, and the rest by rank. A further copy is held against the worst old one.
 func pairCopies(old, now []kernelResult) []kernelPair {
-	worstFirst := func(a, b kernelResult) int { return cmp.Compare(b.severity(), a.severity()) }
-	slices.SortStableFunc(old, worstFirst)
-	slices.SortStableFunc(now, worstFirst)
-	pairs := make([]kernelPair, len(now))
-	for i, k := range now {
-		pairs[i] = kernelPair{old: old[min(i, len(old)-1)], now: k}
+	bestFirst := func(a, b kernelResult) int { return cmp.Compare(a.severity(), b.severity()) }
+	slices.SortStableFunc(old, bestFirst)
+	slices.SortStableFunc(now, bestFirst)
+	worst := old[len(old)-1]
+
+	var pairs []kernelPair
+	var changed []kernelResult
+	for _, k := range now {
+		i, unchanged := slices.BinarySearchFunc(old, k, bestFirst)
+		if !unchanged {
+			changed = append(changed, k)
+			continue
+		}
+		pairs = append(pairs, kernelPair{old: old[i], now: k})
+		old = slices.Delete(old, i, i+1)
+	}
+	for _, k := range changed {
+		if len(old) == 0 {
+			old = append(old, worst)
+		}
+		pairs = append(pairs, kernelPair{old: old[0], now: k})
+		old = old[1:]
+	}
+	for _, k := range old {
+		pairs = append(pairs, kernelPair{old: k})
 	}
 	return pairs
 }

@@ -14,9 +14,9 @@ import (
 type built struct {
 	Flags, Skipped, Error, Advice, Log string
 	Crashed                            bool
-	// InCompiler says that the Error came from the compiler, and not from starting the driver.
-	InCompiler bool
-	Kernels    []builtKernel
+	// Refused says that the Error is the compiler's own answer, and not a crash or a missed deadline.
+	Refused bool
+	Kernels []builtKernel
 }
 
 type builtKernel struct {

@@ -23,7 +23,7 @@ func settle(result built, err error) built {
 	if err == nil {
 		return result
 	}
-	result = built{InCompiler: stack.InBuild(err)}
+	result = built{}
 	refusal, refused := errors.AsType[*ze.BuildError](err)
 	crash, died := errors.AsType[*worker.Crash](err)
 	switch {
@@ -31,9 +31,10 @@ func settle(result built, err error) built {
 		result.Error = refusal.Err.Error()
 		result.Log = refusal.Log
 		result.Crashed = strings.Contains(refusal.Log, caughtCrash)
+		result.Refused = stack.InBuild(err) && !result.Crashed
 	case died && crash.Signal == "SIGKILL":
 		result.Error = "the build was killed, perhaps for lack of memory; GOMAXPROCS=1 builds one module at a time"
-	case died && !crash.Late() && result.InCompiler:
+	case died && !crash.Late() && stack.InBuild(err):
 		result.Error = err.Error()
 		result.Crashed = true
 	default:

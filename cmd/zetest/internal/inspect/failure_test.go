@@ -12,9 +12,11 @@ import (
 	"zetest/ze"
 )
 
+var building = worker.Event{Stage: stack.Building}
+
+func refusal(log string) error { return &ze.BuildError{Log: log, Err: errors.New("refused")} }
+
 func TestOnlyACrashInTheBuildIsTheCompilers(t *testing.T) {
-	building := worker.Event{Stage: stack.Building}
-	refusal := func(log string) error { return &ze.BuildError{Log: log, Err: errors.New("refused")} }
 	cases := []struct {
 		err  error
 		want string
@@ -42,10 +44,12 @@ func TestALackExcusesOnlyWhatTheCompilerRefused(t *testing.T) {
 		hasFP64 bool
 		skipped bool
 	}{
-		{"refused without fp64", built{Error: "no", InCompiler: true}, false, true},
-		{"refused with fp64", built{Error: "no", InCompiler: true}, true, false},
+		{"refused without fp64", settle(built{}, refusal("no double")), false, true},
+		{"refused with fp64", settle(built{}, refusal("no double")), true, false},
 		{"built, as it never uses a double", built{}, false, false},
-		{"the driver did not start", built{Error: "no"}, false, false},
+		{"late", settle(built{}, &worker.Crash{Deadline: time.Second, During: building}), false, false},
+		{"killed", settle(built{}, &worker.Crash{Signal: "SIGKILL", During: building}), false, false},
+		{"crashed", settle(built{}, refusal(caughtCrash)), false, false},
 	}
 	for _, c := range cases {
 		excuse(&c.result, double, ze.Properties{FP64: c.hasFP64})

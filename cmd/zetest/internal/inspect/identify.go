@@ -29,7 +29,8 @@ var lookalikes = []struct{ start, advice string }{
 	{"CTNI", nativeAdvice},
 	{"!<arch>\n", "an archive, such as a static library or ocloc's binary for several GPUs: " +
 		"inspect a program that is linked with it, or unpack it with ar x FILE and pass the .spv files"},
-	{offload.ELFMagic, nativeAdvice}, // a program or a library has been taken apart before it comes here
+	// One that is not compressed has been taken apart before it comes here.
+	{offload.ELFMagic, "an ELF file, compressed with zstd: unpack it first with zstd -d"},
 	{"MZ", "a program or a library for Windows, and zetest reads only Linux's: " +
 		"run it with SYCL_DUMP_IMAGES=1 to get its modules"},
 	{"PK\x03\x04", "a zip archive, such as a Python wheel: unpack it, and pass the libraries in it"},

@@ -15,7 +15,7 @@ func TestIdentifyNamesWhatIsNotAModule(t *testing.T) {
 		"":                        "empty",
 		"BC\xc0\xde5\x14":         "LLVM bitcode",
 		"; ModuleID = 'k.cl'\n":   "LLVM IR text",
-		"\x7fELF\x02\x01":         "native GPU binary",
+		"\x7fELF\x02\x01":         "ELF file, compressed",
 		"\xff\xfeO\x00p\x00":      "UTF-16",
 		"\ufeff#version 450\r\n":  "GLSL",
 		"/* k */\r\nkernel\nvoid": "OpenCL C",

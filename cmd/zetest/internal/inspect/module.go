@@ -13,12 +13,15 @@ import (
 	"zetest/spirv"
 )
 
+// mostExaminers bounds the memory on a large machine. More would only wait for the main process to feed them.
+const mostExaminers = 16
+
 // inspection is a run under way. It takes any number of modules at once.
 type inspection struct {
 	Options
 	report *report.Inspection
 	gpus   *farm
-	// examiners are those that are free. There is one for each core.
+	// examiners are those that are free. There is one for each core, up to mostExaminers.
 	examiners chan examiner
 
 	mu   sync.Mutex
@@ -51,7 +54,7 @@ func newInspection(options Options, r *report.Inspection, gpus *farm) *inspectio
 		Options:   options,
 		report:    r,
 		gpus:      gpus,
-		examiners: make(chan examiner, cores()),
+		examiners: make(chan examiner, min(cores(), mostExaminers)),
 		seen:      map[identity]*memo{},
 	}
 	for range cap(run.examiners) {

@@ -28,11 +28,11 @@ func declaredLack(needs offload.Needs, gpu ze.Properties) string {
 	return ""
 }
 
-// excuse turns a failure into a skip if the module asks for what the GPU lacks. It is asked only after
+// excuse turns a refusal into a skip if the module asks for what the GPU lacks. It is asked only after
 // the build, since a module may declare a capability that none of its kernels uses, and then build.
 func excuse(result *built, o order, gpu ze.Properties) {
 	lack := moduleLack(o, gpu)
-	if lack != "" && result.InCompiler {
+	if lack != "" && result.Refused {
 		*result = built{Flags: result.Flags, Log: result.Log, Skipped: lack}
 	}
 	for i, kernel := range result.Kernels {

@@ -68,10 +68,6 @@ func (in input) listSources() ([]source, error) {
 	if err != nil {
 		return nil, err
 	}
-	bytes, err = unpacked(bytes)
-	if err != nil {
-		return nil, err
-	}
 	found, err := withContent(bytes, contentsOf)
 	if err != nil {
 		return nil, err
@@ -85,21 +81,6 @@ func (in input) listSources() ([]source, error) {
 		sources[i] = source{path: in.path, store: bytes, image: image, binary: binary, index: i, sycl: found.sycl}
 	}
 	return sources, nil
-}
-
-// unpacked undoes the compression of a file that is one zstd frame, which may hold anything that a file may.
-func unpacked(s store) (store, error) {
-	return withContent(s, func(file *io.SectionReader) (store, error) {
-		if offload.Magic(file, 0) != offload.ZstdMagic {
-			return s, nil
-		}
-		frames, err := offload.Split(file)
-		if err != nil || len(frames) > 1 {
-			return s, err
-		}
-		content, err := frames[0].Load(file)
-		return store{held: append([]byte{}, content...)}, err
-	})
 }
 
 func contentsOf(file *io.SectionReader) (contents, error) {

@@ -14,10 +14,13 @@ import (
 // The library takes the limit as a power of two: this is 16 KiB.
 const lengthLimitBits = 14
 
-// Demangle gives "" for a name that is not mangled.
+// Demangle gives "" for a name that is not mangled, or is too long.
 func Demangle(name string) string { return demangleWith(name) }
 
 func demangleWith(name string, options ...demangle.Option) string {
+	if len(name) > 1<<lengthLimitBits { // the library can take quadratic time
+		return ""
+	}
 	text, err := demangle.ToString(name, append(options, demangle.NoRust, demangle.MaxLength(lengthLimitBits))...)
 	if err != nil {
 		return ""
@@ -58,6 +61,7 @@ func ParsePattern(text string) (Pattern, error) {
 	}
 	middle, fromStart := strings.CutPrefix(text, "^")
 	middle, toEnd := strings.CutSuffix(middle, "$")
+	middle = strings.ReplaceAll(middle, "…", "*") // as a table cuts a long name
 	source := strings.ReplaceAll(regexp.QuoteMeta(middle), `\*`, ".*")
 	if fromStart {
 		source = "^" + source

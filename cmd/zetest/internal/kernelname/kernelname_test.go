@@ -37,6 +37,7 @@ func TestPatterns(t *testing.T) {
 		"app*4>":            true,
 		"^Scale<float, 4>$": true,
 		"^" + scale + "$":   true,
+		"Sca…4>":            true,
 		"scale":             false,
 		"^Scale$":           false,
 		"^detail":           false,
@@ -70,6 +71,12 @@ func TestANameCannotGrowWithoutBound(t *testing.T) {
 	}
 	if length := len(Demangle(doubling(100))); length != 1<<lengthLimitBits {
 		t.Errorf("got %d bytes", length)
+	}
+}
+
+func TestAHugeNameIsLeftAsItIs(t *testing.T) {
+	if name := "_Z1f" + strings.Repeat("P", 200_000) + "i"; Short(name) != name {
+		t.Error("it was demangled")
 	}
 }
 

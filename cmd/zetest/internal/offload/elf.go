@@ -22,6 +22,8 @@ const (
 // intelGPU is the ELF machine of the code that Intel's compiler makes.
 const intelGPU elf.Machine = 205
 
+var errDebugOnly = errors.New("only the debug information of a SYCL binary: inspect the binary itself")
+
 // Binary is the device code of an ELF file.
 type Binary struct {
 	// Object says that the file has yet to be linked.
@@ -35,7 +37,7 @@ type Binary struct {
 func ReadBinary(file *io.SectionReader) (Binary, error) {
 	binary, err := readBinary(file)
 	switch {
-	case errors.Is(err, errTooMany):
+	case errors.Is(err, errTooMany) || errors.Is(err, errDebugOnly):
 		return Binary{}, err
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return Binary{}, errors.New("a truncated ELF file, to be built or copied again")
@@ -105,7 +107,7 @@ func bundleTarget(section *elf.Section) string {
 // contentOf is a section as it lies in the file.
 func contentOf(file *io.SectionReader, section *elf.Section) (*io.SectionReader, error) {
 	if section.Type == elf.SHT_NOBITS {
-		return nil, fmt.Errorf("section %s has no content, as in a file of debug information", section.Name)
+		return nil, errDebugOnly
 	}
 	size := uint64(file.Size())
 	if section.Offset > size || section.FileSize > size-section.Offset {
@@ -148,6 +150,9 @@ func bundledImages(file *io.SectionReader, parsed *elf.File) ([]Image, error) {
 // tabledImages follows the table, which both offload drivers write.
 func tabledImages(loaded *memory, table *elf.Section) ([]Image, error) {
 	const entrySize = 2 * pointerSize
+	if table.Type == elf.SHT_NOBITS {
+		return nil, errDebugOnly
+	}
 	entries := table.Size / entrySize
 	if entries > maxImages {
 		return nil, errTooMany
@@ -178,7 +183,7 @@ func imageAt(loaded *memory, address, size uint64) (Image, error) {
 	}
 	_, offset, _ := rest.Outer()
 	image := Image{Offset: offset, Size: int64(size), Target: bundleTarget(section)}
-	if Magic(rest, 0) == ZstdMagic { // the table has its size from before compression
+	if Magic(rest, 0) == zstdMagic { // the table has its size from before compression
 		frame := newCursor(rest)
 		frame.skipFrame() // if it is damaged, loading it will say so
 		image.Size = frame.offset

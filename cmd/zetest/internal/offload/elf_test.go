@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -146,8 +147,14 @@ func TestDamageIsNamed(t *testing.T) {
 		binary.LittleEndian.PutUint64(changed[offset:], 1<<40)
 		return changed
 	}
+	debug := offloadtest.Binary{Images: sampleImages}.Link(t)
+	if err := exec.Command("objcopy", "--only-keep-debug", debug).Run(); err != nil {
+		t.Fatal(err)
+	}
+	debugOnly, _ := os.ReadFile(debug)
 	cases := map[string][]byte{
-		"truncated": file[:len(file)/2],
+		"only the debug information": debugOnly,
+		"truncated":                  file[:len(file)/2],
 		"entry 0 of section .tgtimg: address 0x10000000000 is in no section": withWord(table),
 		"entry 0 of section .tgtimg: its 1099511627776 bytes run past":       withWord(table + pointerSize),
 	}

@@ -34,7 +34,7 @@ const (
 	SwappedModuleMagic = "\x07\x23\x02\x03"
 	BitcodeMagic       = "BC\xc0\xde"
 	ELFMagic           = "\x7fELF"
-	ZstdMagic          = "\x28\xb5\x2f\xfd"
+	zstdMagic          = "\x28\xb5\x2f\xfd"
 	magicSize          = 4
 )
 
@@ -89,7 +89,7 @@ func (image Image) Load(file io.ReaderAt) ([]byte, error) {
 	if _, err := io.ReadFull(io.NewSectionReader(file, image.Offset, image.Size), content); err != nil {
 		return nil, err
 	}
-	if !bytes.HasPrefix(content, []byte(ZstdMagic)) {
+	if !bytes.HasPrefix(content, []byte(zstdMagic)) {
 		return content, nil
 	}
 	return decompress(content)
@@ -111,6 +111,10 @@ func decompress(frame []byte) ([]byte, error) {
 		return nil, ErrTooLarge
 	case err != nil:
 		return nil, fmt.Errorf("compressed with zstd and damaged, to be built or copied again: %w", err)
+	}
+	inside, err := Split(io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
+	if err != nil || len(inside) > 1 {
+		return nil, errors.New("several modules, compressed together with zstd: unpack them first with zstd -d")
 	}
 	return content, nil
 }

@@ -26,7 +26,7 @@ func Split(file *io.SectionReader) ([]Image, error) {
 			continue
 		}
 		// Zeros after a lone module are its own fault, since a driver would be given them.
-		lone := len(images) == 0 && Magic(file, 0) != ZstdMagic
+		lone := len(images) == 0 && Magic(file, 0) != zstdMagic
 		if !whole || lone || c.offset < file.Size() {
 			image.Size = file.Size() - start
 		}
@@ -37,7 +37,7 @@ func Split(file *io.SectionReader) ([]Image, error) {
 
 func startsImage(start []byte) bool {
 	magic := string(start)
-	return magic == ModuleMagic || magic == SwappedModuleMagic || magic == ZstdMagic
+	return magic == ModuleMagic || magic == SwappedModuleMagic || magic == zstdMagic
 }
 
 // A cursor steps through images without keeping them.
@@ -77,7 +77,7 @@ func (c *cursor) skipImage() bool {
 		return c.skipModule(binary.LittleEndian)
 	case SwappedModuleMagic:
 		return c.skipModule(binary.BigEndian)
-	case ZstdMagic:
+	case zstdMagic:
 		return c.skipFrame()
 	}
 	return false

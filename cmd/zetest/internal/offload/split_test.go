@@ -106,7 +106,7 @@ func TestLimits(t *testing.T) {
 		t.Errorf("a large module: %v", err)
 	}
 	const fourByteSizeAndOneSegment = "\xa0"
-	bomb := binary.LittleEndian.AppendUint32([]byte(ZstdMagic+fourByteSizeAndOneSegment), MaxModuleSize+1)
+	bomb := binary.LittleEndian.AppendUint32([]byte(zstdMagic+fourByteSizeAndOneSegment), MaxModuleSize+1)
 	if _, err := (Image{Size: int64(len(bomb))}).Load(reader(bomb)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a frame that would be large: %v", err)
 	}
@@ -114,6 +114,11 @@ func TestLimits(t *testing.T) {
 	_, err := Image{Size: int64(len(frame) - 1)}.Load(reader(frame))
 	if err == nil || !strings.Contains(err.Error(), "zstd and damaged") {
 		t.Errorf("a frame that is cut short: %v", err)
+	}
+	frame = offloadtest.Compress(t, slices.Concat(module(1), module(2)))
+	_, err = Image{Size: int64(len(frame))}.Load(reader(frame))
+	if err == nil || !strings.Contains(err.Error(), "several modules") {
+		t.Errorf("a frame of two modules: %v", err)
 	}
 }
 

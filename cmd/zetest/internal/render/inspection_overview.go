@@ -37,7 +37,11 @@ func (t *textWriter) overview(r *report.Inspection) {
 // inventory says what the inputs hold.
 func (t *textWriter) inventory(r *report.Inspection) {
 	for _, binary := range r.Binaries {
-		t.line(binary.Path + ": " + holding(binary.Modules, binary.Kernels))
+		line := binary.Path + ": " + holding(binary.Modules, binary.Kernels)
+		if r.Interrupted {
+			line += " seen so far"
+		}
+		t.line(line)
 		for _, note := range binary.Notes {
 			t.line("  note: " + note)
 		}
