@@ -13,6 +13,7 @@ import (
 // The limits on a case.
 const (
 	mostCaseBytes = 4 << 20
+	mostKeys      = 10000
 	// mostFileBytes is for a module or a .npy file, which may be in a wider type than its buffer.
 	mostFileBytes = 512 << 20
 	// mostBufferBytes is for all of a case's buffers together.

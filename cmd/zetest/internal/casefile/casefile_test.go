@@ -214,6 +214,9 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 	const values = "values = [1, 2.5, -0, 4e0]"
 	mistakes := []struct{ text, old, replacement, want string }{
 		{saxpy, `"saxpy"`, `saxpy`, ":2: not valid TOML at column 10"},
+		{saxpy, `"saxpy"`, "“saxpy”", ":2: not valid TOML at column 10: unexpected character U+201C"},
+		{saxpy, saxpy, "", ": it is empty"},
+		{saxpy, "\n", strings.Repeat("\na = 1\n", 10000), ": it has more than the limit of 10000 keys"},
 		{saxpy, "group_size", "groupsize", `:4: unknown key "groupsize"; did you mean "group_size"?`},
 		{saxpy, "expect", "expected", `:9: unknown key "expected"; did you mean "expect"?`},
 		{saxpy, "ulp", "rtol", `:10: unknown key "rtol"; did you mean "ulp"?`},
@@ -342,11 +345,14 @@ func FuzzRead(f *testing.F) {
 		f.Add(text)
 	}
 	folder := f.TempDir()
-	write(folder+"/k.spv", string(must(kernels.Module("case_file").SPIRV())))
+	code := must(kernels.Module("case_file").SPIRV())
+	write(folder+"/k.spv", string(code))
+	module := must(spirv.Describe(code))
+	options := casefile.Options{Describe: func([]byte) (*spirv.Module, error) { return module, nil }}
 	path := folder + "/c.toml"
 	f.Fuzz(func(t *testing.T, text string) {
 		write(path, text)
-		cases, err := readAll(casefile.RecordNothing, path)
+		cases, err := must(casefile.Open([]string{path})).Read(options)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), path+":") {
 				t.Errorf("the error does not name the file: %v", err)

@@ -141,6 +141,9 @@ func (r *reader) read() (*Case, error) {
 
 // checkKeys comes first, since a misspelt key explains whatever else seems wrong. It gives the arguments' tables.
 func (r *reader) checkKeys() ([]*value, error) {
+	if len(r.document.items) == 0 {
+		return nil, errors.New("it is empty")
+	}
 	if err := r.document.allowOnly(caseKeys); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ const (
 // A recorder decides, as the cases of a run are read, which files it will write.
 type recorder struct {
 	recording Recording
-	inputs    []string
+	inputs    []fs.FileInfo
 	// claims gives, by location, the place in a case that a file will be recorded for.
 	claims map[string]string
 	// firstKept is why the first file that is not recorded is left alone.
@@ -37,7 +37,13 @@ type recorder struct {
 }
 
 func newRecorder(recording Recording, inputs []string) *recorder {
-	return &recorder{recording: recording, inputs: inputs, claims: map[string]string{}}
+	rec := &recorder{recording: recording, claims: map[string]string{}}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil { // a missing one is its own case's error
+			rec.inputs = append(rec.inputs, info)
+		}
+	}
+	return rec
 }
 
 // claim gives the path at which an expectation will be recorded, or "" if it is to be compared.
@@ -71,10 +77,7 @@ func (rec *recorder) claim(r *reader, expect *value) (string, error) {
 // whyKeep is "" for a file that may be written.
 func (rec *recorder) whyKeep(location string) string {
 	existing, err := os.Stat(location)
-	isSame := func(input string) bool {
-		info, err := os.Stat(input)
-		return input == location || err == nil && os.SameFile(info, existing)
-	}
+	isSame := func(input fs.FileInfo) bool { return os.SameFile(input, existing) }
 	switch {
 	case slices.ContainsFunc(rec.inputs, isSame):
 		return "is also an input, and so is never recorded"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -51,6 +52,8 @@ type treeBuilder struct {
 	parser unstable.Parser
 	// line is the one at offset. The parser only moves forward.
 	line, offset int
+	// keys counts those so far, headings included.
+	keys int
 }
 
 // parseTOML gives the document as a table. A "[[list]]" of tables looks just as if it were written inline.
@@ -61,7 +64,7 @@ func parseTOML(text []byte) (*value, error) {
 	document := &value{kind: unstable.InlineTable}
 	current := document
 	lists := map[string]*value{}
-	for b.parser.NextExpression() {
+	for b.keys <= mostKeys && b.parser.NextExpression() {
 		expression := b.parser.Expression()
 		if expression.Kind == unstable.KeyValue {
 			current.items = append(current.items, b.entry(expression))
@@ -87,6 +90,9 @@ func parseTOML(text []byte) (*value, error) {
 		}
 		list.items = append(list.items, current)
 	}
+	if b.keys > mostKeys {
+		return nil, fmt.Errorf("it has more than the limit of %d keys", mostKeys)
+	}
 	return document, b.syntaxError()
 }
 
@@ -96,7 +102,12 @@ func (b *treeBuilder) syntaxError() error {
 		return b.parser.Error()
 	}
 	position := b.parser.Shape(b.parser.Range(bad.Highlight)).Start
-	err := fmt.Errorf("not valid TOML at column %d: %s", position.Column, bad.Message)
+	message := bad.Message
+	// The library names only the first byte of a curly quote or a no-break space, as if that were the character.
+	if character, size := utf8.DecodeRune(b.parser.Data()[position.Offset:]); size > 1 {
+		message = fmt.Sprintf("unexpected character %#U; type it again in plain ASCII", character)
+	}
+	err := fmt.Errorf("not valid TOML at column %d: %s", position.Column, message)
 	return &lineError{line: position.Line, err: err}
 }
 
@@ -110,6 +121,7 @@ func (b *treeBuilder) moveTo(node *unstable.Node) {
 }
 
 func (b *treeBuilder) key(node *unstable.Node) string {
+	b.keys++
 	var parts []string
 	for keys := node.Key(); keys.Next(); {
 		b.moveTo(keys.Node())
