@@ -83,11 +83,12 @@ func leadsSomewhere(manual fs.FS, from string, link *url.URL) bool {
 	return err == nil && slices.Contains(parseMarkdown(source).anchors, link.Fragment)
 }
 
-// The packages hold only README.md and docs, as scripts/test-package checks, so a link to a source file is dead there.
-// A link that works among those files works in the source tree too.
+// The packages hold only README.md, docs and the example cases, as scripts/test-package checks, so a link to any
+// other source file is dead there. A link that works among those files works in the source tree too.
 func TestManualHasNoDeadLinks(t *testing.T) {
 	installed := t.TempDir()
 	try(os.CopyFS(filepath.Join(installed, "docs"), os.DirFS("../../docs")))
+	try(os.CopyFS(filepath.Join(installed, "kernels/cases"), os.DirFS(exampleCases)))
 	try(os.WriteFile(filepath.Join(installed, "README.md"), must(os.ReadFile("../../README.md")), 0o644))
 	for _, link := range deadLinks(os.DirFS(installed)) {
 		t.Errorf("this link is dead once the manual is installed: %s", link)

@@ -25,7 +25,8 @@ func main() { os.Exit(run(os.Args)) }
 type command struct {
 	cli.Command
 	arguments func() []string
-	// alsoFiles, if set, is a glob for the files that are offered beside those words, as folders then are.
+	// alsoFiles, if set, is a glob for the files that it takes beside those words. Bash needs
+	// none, since it offers files wherever no word fits.
 	alsoFiles string
 }
 

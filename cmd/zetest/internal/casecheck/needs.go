@@ -39,7 +39,10 @@ func needsOf(c *casefile.Case) []check.Need {
 		}
 	}
 	for _, size := range c.SubgroupSizes {
-		needs = append(needs, check.SubgroupSize(size))
+		const explicitSIMD = 1 // ESIMD kernels have it, and no GPU lists it
+		if size != explicitSIMD {
+			needs = append(needs, check.SubgroupSize(size))
+		}
 	}
 	return append(needs, func(d *ze.Device) string { return limitPassed(d, c) })
 }
