@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"zetest/cmd/zetest/internal/array"
 	"zetest/cmd/zetest/internal/output"
 )
@@ -29,7 +31,7 @@ func describeDifferences(got, want, initial array.Array, ulp uint64) string {
 	if ulp > 0 {
 		verb += fmt.Sprintf(" by more than %d ULP", ulp)
 	}
-	return fmt.Sprintf("%d of %s %s%s", total, output.Count(want.Len(), "value"), verb, &shown)
+	return fmt.Sprintf("%s of %s %s%s", humanize.Comma(int64(total)), output.Count(want.Len(), "value"), verb, &shown)
 }
 
 func describeDifference(got, want, initial array.Number) string {

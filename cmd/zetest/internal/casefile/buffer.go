@@ -179,8 +179,8 @@ func (r *reader) readExpected(expect *value, buffer *Buffer) (err error) {
 		return err
 	}
 	if expected.Count != buffer.Initial.Count {
-		return expect.errorf("expect has %s, and the buffer has %d",
-			output.Count(expected.Count, "value"), buffer.Initial.Count)
+		return expect.errorf("expect has %s, and the buffer has %s",
+			output.Count(expected.Count, "value"), humanize.Comma(int64(buffer.Initial.Count)))
 	}
 	buffer.Expected = &expected
 	return nil
