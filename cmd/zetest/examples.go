@@ -54,6 +54,7 @@ var examples = map[string][]example{
 	},
 	"compare": {
 		{"See what an upgrade changed, from two reports saved with --format json.", "zetest compare old.json new.json"},
+		{"Fail on new spills, but let old ones grow a little.", "zetest compare old.json new.json --threshold 5%"},
 	},
 	"show": {
 		{"Turn a report of zetest all into JUnit XML.", "zetest show all.json --format junit --output all.xml"},
