@@ -8,7 +8,7 @@ import (
 )
 
 // CMakeLists.txt reads this line.
-const version = "0.1.0"
+const version = "0.2.0"
 
 // archivedCommit is filled in by "git archive", as .gitattributes asks, for a build with no repository.
 const archivedCommit = "$Format:%H$"
