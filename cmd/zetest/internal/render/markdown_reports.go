@@ -94,7 +94,11 @@ func (m *markdown) diagnosis(d *report.Diagnosis) {
 	m.add("# zetest: doctor", "")
 	m.fact("Verdict", d.Verdict)
 	for _, o := range d.Outlook {
-		m.fact(o.API.Title(), prospectText(o))
+		title := o.API.Title()
+		if title == string(o.API) { // one that this release does not know is the report's own text
+			title = codeSpan(title)
+		}
+		m.fact(title, prospectText(o))
 	}
 	m.fact("Target", d.Target.Label())
 	rerun := report.CommandLine(d.Target, "", "doctor")
