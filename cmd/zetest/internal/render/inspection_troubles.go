@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"zetest/cmd/zetest/internal/output"
+	"zetest/cmd/zetest/internal/partition"
 	"zetest/cmd/zetest/internal/report"
 )
 
@@ -28,9 +29,20 @@ var namesAndNumbers = regexp.MustCompile(`'.*'|".*"|\b_Z\w+|kernel : \w+|%\w+|\b
 type troubleKind struct{ heading, gist, advice string }
 
 func (t trouble) kind() troubleKind {
-	lines := splitLines(namesAndNumbers.ReplaceAllString(t.text, ""))
-	slices.Sort(lines) // a log repeats an error for each kernel and instruction that has it
-	return troubleKind{heading: t.heading, gist: strings.Join(slices.Compact(lines), "\n"), advice: t.advice}
+	gists := splitLines(gistOf(t.text))
+	slices.Sort(gists)
+	return troubleKind{heading: t.heading, gist: strings.Join(slices.Compact(gists), "\n"), advice: t.advice}
+}
+
+func gistOf(text string) string { return namesAndNumbers.ReplaceAllString(text, "") }
+
+// distinctLines is for a log, which repeats an error for each kernel and instruction that has it.
+func distinctLines(text string) []string {
+	var lines []string
+	for _, alike := range partition.By(splitLines(text), gistOf) {
+		lines = append(lines, alike[0])
+	}
+	return lines
 }
 
 // invalidityMatters tells a module that fails for being invalid, or may. Nearly all of DPC++'s are, and build.
@@ -78,7 +90,7 @@ func listTroubles(r *report.Inspection) (failures, remarks []trouble) {
 // errorLines leaves out a log's warnings, which differ between modules that fail alike.
 func errorLines(log string) string {
 	isWarning := func(line string) bool { return strings.HasPrefix(strings.ToLower(line), "warning") }
-	return strings.Join(slices.Compact(slices.DeleteFunc(splitLines(log), isWarning)), "\n")
+	return strings.Join(slices.DeleteFunc(splitLines(log), isWarning), "\n")
 }
 
 func (t *textWriter) troubles(r *report.Inspection) {
@@ -92,7 +104,7 @@ func (t *textWriter) troubles(r *report.Inspection) {
 		first := alike[0]
 		t.WriteString(t.paint(first.colour, first.heading))
 		t.line(": " + victims(r, alike))
-		for _, line := range clip(splitLines(first.text), mostLines) {
+		for _, line := range clip(distinctLines(first.text), mostLines) {
 			t.block("    ", fitText(line, mostColumns))
 		}
 		t.block("    ", first.advice)
