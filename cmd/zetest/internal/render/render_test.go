@@ -18,13 +18,14 @@ import (
 
 // savedTexts are the reports that releases have saved, of every kind.
 func savedTexts(t testing.TB) map[string][]byte {
-	paths, _ := filepath.Glob("../report/testdata/*/*.json")
+	const folder = "../report/testdata/"
+	paths, _ := filepath.Glob(folder + "*/*.json")
 	if len(paths) == 0 {
 		t.Fatal("no saved reports")
 	}
 	texts := map[string][]byte{}
 	for _, path := range paths {
-		texts[filepath.Base(path)], _ = os.ReadFile(path)
+		texts[strings.TrimPrefix(path, folder)], _ = os.ReadFile(path)
 	}
 	return texts
 }
@@ -66,8 +67,9 @@ func TestForeignTextStaysText(t *testing.T) {
 		}
 		for _, format := range Formats(report.KindOf(saved.Document)) {
 			t.Run(name+"/"+string(format), func(t *testing.T) {
-				for _, everyCheck := range []bool{false, true} {
-					expectInert(t, format, rendered(t, saved.Document, Options{Format: format, EveryCheck: everyCheck}))
+				for _, every := range []bool{false, true} {
+					options := Options{Format: format, EveryCheck: every, EveryKernel: every}
+					expectInert(t, format, rendered(t, saved.Document, options))
 				}
 			})
 		}
@@ -76,6 +78,9 @@ func TestForeignTextStaysText(t *testing.T) {
 
 func expectInert(t *testing.T, format Format, text string) {
 	t.Helper()
+	if format == NodeList && text == "" { // it leaves out a name that Slurm would misread
+		return
+	}
 	if !strings.Contains(text, "alert(1)") {
 		t.Fatal("the text was dropped")
 	}

@@ -75,7 +75,7 @@ func TestReleasedReportsOpenWhole(t *testing.T) {
 	})
 	want := map[Kind]bool{
 		KindChecks: true, KindBenchmarks: true, KindDevices: true, KindDoctor: true,
-		KindInspect: true, KindComparison: true, KindList: true,
+		KindInspect: true, KindComparison: true, KindList: true, KindBurn: true, KindFleet: true,
 	}
 	if diff := cmp.Diff(want, kinds); diff != "" {
 		t.Error(diff)
