@@ -116,7 +116,7 @@ func readCases(c *cli.Context, cases *casefile.Suite, plan runner.Plan) ([]*case
 	read, err := cases.Read(casefile.Options{
 		Skip:      plan.Skip,
 		Recording: plan.Recording,
-		Describe:  casefile.DescribeIn(c.Context, tools, durationOf(c, "timeout")),
+		Tools:     casefile.ToolsIn(c.Context, tools, durationOf(c, "timeout")),
 	})
 	if err == nil && plan.Recording != casefile.RecordNothing {
 		for _, stray := range cases.Strays() {

@@ -24,6 +24,14 @@ func Differences(got, want Array, ulp uint64) iter.Seq[int] {
 	}
 }
 
+// Differ reports whether there are any [Differences].
+func Differ(got, want Array, ulp uint64) bool {
+	for range Differences(got, want, ulp) {
+		return true
+	}
+	return false
+}
+
 func matches(got, want Number, ulp uint64) bool {
 	if got.Bits == want.Bits {
 		return true

@@ -2,8 +2,6 @@
 package casecheck
 
 import (
-	"bytes"
-
 	"zetest/cmd/zetest/internal/array"
 	"zetest/cmd/zetest/internal/casefile"
 	"zetest/cmd/zetest/internal/check"
@@ -94,29 +92,30 @@ func (l *launch) run(t *check.T) {
 		}
 	}
 	t.Launch(l.Kernel, check.Grid{Groups: l.Groups, Size: l.GroupSize}, args...)
-
-	for i, argument := range l.Arguments {
-		switch buffer := argument.Buffer; {
-		case buffer == nil:
-		case buffer.RecordTo != "":
-			l.outputs[i] = buffers[i].Get()
-		case buffer.Expected != nil:
-			got := array.Array{Type: buffer.Expected.Type, Bytes: buffers[i].Get()}
-			differences := describeDifferences(got, l.expected[i], l.initial[i], buffer.ULP)
-			t.Expect(differences == "", "%s: %s", argument.Label, differences)
-		}
-	}
-	if len(l.outputs) > 0 {
-		t.Expect(l.changedAnOutput(), "the launch changed no buffer that is to be recorded, "+
-			"and a recording of that would pass where nothing runs")
-	}
+	l.judge(t, buffers)
 }
 
-func (l *launch) changedAnOutput() bool {
-	for i, content := range l.outputs {
-		if !bytes.Equal(content, l.initial[i].Bytes) {
-			return true
+// judge compares the buffers that have an expectation, and keeps those that are to be recorded.
+func (l *launch) judge(t *check.T, buffers map[int]*check.Buffer[byte]) {
+	changed := false
+	for i, argument := range l.Arguments {
+		buffer := argument.Buffer
+		if buffer == nil || buffer.RecordTo == "" && buffer.Expected == nil {
+			continue
 		}
+		got := array.Array{Type: buffer.Initial.Type, Bytes: buffers[i].Get()}
+		want := got
+		if buffer.RecordTo != "" {
+			l.outputs[i] = got.Bytes
+		} else {
+			want = l.expected[i]
+			differences := describeDifferences(got, want, l.initial[i], buffer.ULP)
+			t.Expect(differences == "", "%s: %s", argument.Label, differences)
+		}
+		changed = changed || array.Differ(l.initial[i], want, buffer.ULP)
 	}
-	return false
+	if l.Records() {
+		t.Expect(changed, "the launch changed no buffer that is to be recorded by more than its ulp, "+
+			"and a recording of that would pass where nothing runs")
+	}
 }

@@ -38,6 +38,8 @@ type Case struct {
 	// Capabilities and SubgroupSizes are those that the module requires, for any of its kernels.
 	Capabilities  []string
 	SubgroupSizes []int
+	// Invalid is the first rule of SPIR-V that the module breaks, or "". Drivers take many such modules.
+	Invalid string
 }
 
 // Argument is a buffer, a value or local memory. The field of its kind is set, and no other.
@@ -64,6 +66,22 @@ type Buffer struct {
 	ULP      uint64
 	// RecordTo is the file that this run's output goes to, or "".
 	RecordTo string
+}
+
+// expectsChange reports whether the buffer would fail if it were left as it starts.
+func (b *Buffer) expectsChange() (bool, error) {
+	if b.Expected == nil {
+		return false, nil
+	}
+	initial, err := b.Initial.Load()
+	if err != nil {
+		return false, err
+	}
+	expected, err := b.Expected.Load()
+	if err != nil {
+		return false, err
+	}
+	return array.Differ(initial, expected, b.ULP), nil
 }
 
 // Data is the contents of a buffer. It comes from Listed, File or Random, and with none of them is all zeros.

@@ -2,6 +2,7 @@ package casefile_test
 
 import (
 	"bytes"
+	"debug/elf"
 	"os"
 	"path/filepath"
 	"slices"
@@ -122,7 +123,8 @@ func readAll(recording casefile.Recording, paths ...string) ([]*casefile.Case, e
 	if err != nil {
 		return nil, err
 	}
-	return suite.Read(casefile.Options{Recording: recording, Describe: spirv.Describe})
+	tools := casefile.Tools{Describe: spirv.Describe, Validate: spirv.Validate}
+	return suite.Read(casefile.Options{Recording: recording, Tools: tools})
 }
 
 func read(text string) (*casefile.Case, error) {
@@ -209,6 +211,7 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 	enterFolder(t)
 	module := must(os.ReadFile("k.spv"))
 	write("cut.spv", string(module[:len(module)/8*4+2]))
+	write("program", elf.ELFMAG)
 	write("huge.npy", "")
 	try(os.Truncate("huge.npy", 512<<20+1))
 	const values = "values = [1, 2.5, -0, 4e0]"
@@ -229,6 +232,8 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 		{saxpy, "[2]", "[1, 1, 1, 1]", ":3: groups must have 1 to 3 dimensions, not 4"},
 		{saxpy, "k.spv", "gone.spv", `:1: cannot read "gone.spv": no such file`},
 		{saxpy, "k.spv", "exact.npy", ":1: exact.npy: it is not a SPIR-V binary"},
+		{saxpy, "k.spv", "program", ":1: program: it is an ELF file, not a SPIR-V binary; a SYCL program writes"},
+		{saxpy, "k.spv", `data\new.spv`, `:1: module has a control character in "data\new.spv"`},
 		{saxpy, "k.spv", "cut.spv", ":1: cut.spv: SPIRV-Tools cannot read it: truncated"},
 		{saxpy, "k.spv", "/dev/zero", `:1: cannot read "/dev/zero": it is not a regular file`},
 		{saxpy, `"saxpy"`, `"sapxy"`, `:2: k.spv has no kernel "sapxy"; did you mean "saxpy"?`},
@@ -256,6 +261,8 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 		{saxpy, "[3, 4, 5, 6]", `"w.npy"`, `:9: argument 0 (y): cannot read "w.npy": no such file or directory; ` +
 			"--record makes it"},
 		{saxpy, "expect = [3, 4, 5, 6]\nulp = 2", "", ": the case expects nothing"},
+		{saxpy, "[3, 4, 5, 6]", "[1, 2.5, 0, 4.0000005]", ":9: every expect matches what its buffer starts as"},
+		{reverse, "[4, 3, 2, 1]", "[0, 0, 0, 0]", ":5: every expect matches what its buffer starts as"},
 		{saxpy, "expect = [3, 4, 5, 6]", "", ":10: argument 0 (y): ulp needs expect"},
 		{saxpy, "ulp = 2", "ulp = 0.5", ":10: argument 0 (y): ulp must be a whole number"},
 		{saxpy, `fill = "random"`, "", ":14: argument 1 (x): count needs fill"},
@@ -288,6 +295,27 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 	}
 }
 
+func TestAnUnchangedBufferMayBeExpectedBesideOneThatChanges(t *testing.T) {
+	enterFolder(t)
+	unchangedFirst := edit(reverse, "[4, 3, 2, 1]", "[0, 0, 0, 0]")
+	if _, err := read(edit(unchangedFirst, "[3, 4]]", "[3, 4]], expect = [1, 2, 3, 5]")); err != nil {
+		t.Error(err)
+	}
+}
+
+// changeModule rewrites k.spv by way of its assembly text.
+func changeModule(old, replacement string) {
+	text := must(spirv.Disassemble(must(os.ReadFile("k.spv"))))
+	write("k.spv", string(must(spirv.Assemble(edit(text, old, replacement)))))
+}
+
+func TestADemangledNameLeadsToTheMangledOne(t *testing.T) {
+	enterFolder(t)
+	changeModule(`"saxpy"`, `"_ZTS5ScaleIfE"`)
+	_, err := read(edit(saxpy, "saxpy", "Scale<float>"))
+	expectError(t, err, `c.toml:2: k.spv has no kernel "Scale<float>"; give its mangled name, "_ZTS5ScaleIfE"`)
+}
+
 func TestAFileThatChangesIsNotUsed(t *testing.T) {
 	enterFolder(t)
 	c := must(read(edit(saxpy, "[3, 4, 5, 6]", `"exact.npy"`)))
@@ -309,6 +337,9 @@ func TestNamesDoNotDependOnTheCurrentFolder(t *testing.T) {
 	}
 	_, err := casefile.Open([]string{"suite/a.toml", "suite/deep/a.toml"})
 	expectError(t, err, "would both be the check case/a")
+	write("odd/a\nPASSED.toml", "")
+	_, err = casefile.Open([]string{"odd"})
+	expectError(t, err, `"odd/a\nPASSED.toml" has a control character`)
 	try(os.Mkdir("empty", 0o755))
 	_, err = casefile.Open([]string{"empty"})
 	expectError(t, err, "no .toml file")
@@ -318,7 +349,7 @@ func TestRecordingSparesWhatItMustNotWrite(t *testing.T) {
 	enterFolder(t)
 	try(os.Link("exact.npy", "linked.npy"))
 	expecting := func(name string) string { return edit(saxpy, "[3, 4, 5, 6]", `"`+name+`"`) }
-	withInput := func(text string) string { return edit(text, "values = [1, 2.5, -0, 4e0]", `file = "exact.npy"`) }
+	withInput := func(text string) string { return edit(text, "count = 4\nfill = \"random\"", `file = "exact.npy"`) }
 	refusals := []struct {
 		recording casefile.Recording
 		a, b      string
@@ -328,6 +359,7 @@ func TestRecordingSparesWhatItMustNotWrite(t *testing.T) {
 		{casefile.RecordAll, saxpy, saxpy, "never changes a case file"},
 		{casefile.RecordAll, withInput(expecting("./exact.npy")), saxpy, "is also an input"},
 		{casefile.RecordAll, expecting("linked.npy"), withInput(saxpy), "is also an input"},
+		{casefile.RecordMissing, expecting(`out\new.npy`), saxpy, "a.toml:9: argument 0 (y): expect has a control"},
 		{casefile.RecordAll, expecting("notes.txt"), saxpy, "only files whose names end in .npy"},
 		{casefile.RecordMissing, expecting("w.npy"), expecting("./w.npy"), "would also be recorded for a.toml:9"},
 		{casefile.RecordMissing, expecting("gone/w.npy"), saxpy, "cannot write gone/w.npy"},
@@ -348,7 +380,10 @@ func FuzzRead(f *testing.F) {
 	code := must(kernels.Module("case_file").SPIRV())
 	write(folder+"/k.spv", string(code))
 	module := must(spirv.Describe(code))
-	options := casefile.Options{Describe: func([]byte) (*spirv.Module, error) { return module, nil }}
+	options := casefile.Options{Tools: casefile.Tools{
+		Describe: func([]byte) (*spirv.Module, error) { return module, nil },
+		Validate: func([]byte) error { return nil },
+	}}
 	path := folder + "/c.toml"
 	f.Fuzz(func(t *testing.T, text string) {
 		write(path, text)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"zetest/cmd/zetest/internal/report"
 )
@@ -38,6 +39,9 @@ func find(paths []string) ([]found, error) {
 			return nil, err
 		}
 		for _, file := range files {
+			if strings.ContainsFunc(file.path, unicode.IsControl) { // no report could show the command that reruns it
+				return nil, fmt.Errorf("%q has a control character in its path: rename it", file.path)
+			}
 			// A link to a case file is another case, since its paths start from its own folder.
 			folder, base := filepath.Split(file.path)
 			identity := filepath.Join(resolve(folder), base)

@@ -93,7 +93,7 @@ func (r *reader) locations(keys ...string) []string {
 
 // open reads the file that a value names.
 func (r *reader) open(v *value) (File, []byte, error) {
-	name, err := v.asText()
+	name, err := v.asPath()
 	if err != nil {
 		return File{}, nil, err
 	}
@@ -132,11 +132,33 @@ func (r *reader) read() (*Case, error) {
 		}
 		c.Arguments = append(c.Arguments, argument)
 	}
-	if !slices.ContainsFunc(tables, func(table *value) bool { return table.entry("expect") != nil }) {
-		return nil, errors.New(`the case expects nothing, so it could not fail: give a buffer expect = [...], ` +
-			`or expect = "want.npy", a file that --record can make`)
+	if err := checkCanFail(c, tables); err != nil {
+		return nil, err
 	}
 	return c, nil
+}
+
+// checkCanFail refuses a case that would pass on a device that runs nothing.
+func checkCanFail(c *Case, tables []*value) error {
+	first := slices.IndexFunc(tables, func(table *value) bool { return table.entry("expect") != nil })
+	if first < 0 {
+		return errors.New(`the case expects nothing, so it could not fail: give a buffer expect = [...], ` +
+			`or expect = "want.npy", a file that --record can make`)
+	}
+	if c.Records() { // what it will expect is known only after the launch
+		return nil
+	}
+	for _, argument := range c.Arguments {
+		if argument.Buffer == nil {
+			continue
+		}
+		changes, err := argument.Buffer.expectsChange()
+		if changes || err != nil {
+			return err
+		}
+	}
+	return tables[first].entry("expect").errorf("every expect matches what its buffer starts as, " +
+		"so the case would pass where nothing runs: start an output as other numbers")
 }
 
 // checkKeys comes first, since a misspelt key explains whatever else seems wrong. It gives the arguments' tables.
@@ -186,6 +208,7 @@ func (r *reader) readKernel(c *Case) (spirv.Kernel, error) {
 	}
 	c.Module = file
 	c.Capabilities = module.Capabilities
+	c.Invalid = module.invalid
 	var names []string
 	for _, kernel := range module.Kernels {
 		names = append(names, kernel.Name)
@@ -201,7 +224,7 @@ func (r *reader) readKernel(c *Case) (spirv.Kernel, error) {
 	}
 	i := slices.Index(names, c.Kernel)
 	if i < 0 {
-		advice := suggest(c.Kernel, names)
+		advice := suggestKernel(c.Kernel, names)
 		return spirv.Kernel{}, kernelEntry.errorf("%s has no kernel %q; %s", file.Name, c.Kernel, advice)
 	}
 	return module.Kernels[i], nil

@@ -51,7 +51,10 @@ func (rec *recorder) claim(r *reader, expect *value) (string, error) {
 	if rec.recording == RecordNothing {
 		return "", nil
 	}
-	name := expect.text
+	name, err := expect.asPath()
+	if err != nil {
+		return "", err
+	}
 	location := r.locate(name)
 	if why := rec.whyKeep(location); why != "" {
 		rec.firstKept = cmp.Or(rec.firstKept, r.place(expect.errorf("%s %s", name, why)))
@@ -97,6 +100,13 @@ func (rec *recorder) checkHasWork() error {
 	}
 	return errors.New(`there is nothing to record: --record never changes a case file, ` +
 		`and needs a case that names a file, as expect = "want.npy" does`)
+}
+
+// Records reports whether this run is to write any of the case's expectations.
+func (c *Case) Records() bool {
+	return slices.ContainsFunc(c.Arguments, func(argument Argument) bool {
+		return argument.Buffer != nil && argument.Buffer.RecordTo != ""
+	})
 }
 
 // Rerun gives the arguments that run the case again. They never overwrite an expectation.

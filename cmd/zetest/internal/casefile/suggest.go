@@ -8,6 +8,7 @@ import (
 	"github.com/xrash/smetrics"
 
 	"zetest/cmd/zetest/internal/array"
+	"zetest/cmd/zetest/internal/kernelname"
 	"zetest/cmd/zetest/internal/output"
 )
 
@@ -58,6 +59,16 @@ func nearest(word string, known []string) string {
 		}
 	}
 	return best
+}
+
+// suggestKernel also knows a C++ kernel by the names that inspect shows for it.
+func suggestKernel(word string, names []string) string {
+	for _, name := range names {
+		if slices.Contains(kernelname.Forms(name), word) {
+			return fmt.Sprintf("give its mangled name, %q", name)
+		}
+	}
+	return suggest(word, names)
 }
 
 func suggestType(name string) string {

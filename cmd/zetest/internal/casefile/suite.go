@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"zetest/cmd/zetest/internal/pattern"
-	"zetest/spirv"
 )
 
 // Suite is the case files of a run: found and parsed, and not yet judged.
@@ -79,12 +78,12 @@ type Options struct {
 	// Skip leaves cases out, however broken they are.
 	Skip      pattern.List
 	Recording Recording
-	Describe  Describer
+	Tools     Tools
 }
 
 // Read gives the cases, or else the first thing that is wrong with each.
 func (s *Suite) Read(options Options) ([]*Case, error) {
-	shared := &modules{describer: options.Describe, described: map[[sha256.Size]byte]*spirv.Module{}}
+	shared := &modules{tools: options.Tools, described: map[[sha256.Size]byte]*description{}}
 	recorder := newRecorder(options.Recording, s.inputs())
 	var cases []*Case
 	var errs []error

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -54,6 +55,15 @@ func (v *value) asText() (string, error) {
 		return "", v.errorf("%s holds a NUL character", v.key)
 	}
 	return v.text, nil
+}
+
+// asPath refuses what TOML makes of a path such as "data\new.npy".
+func (v *value) asPath() (string, error) {
+	path, err := v.asText()
+	if err == nil && strings.ContainsFunc(path, unicode.IsControl) {
+		err = v.errorf("%s has a control character in %.60q; write a path with forward slashes", v.key, path)
+	}
+	return path, err
 }
 
 func (v *value) asTables() ([]*value, error) {

@@ -71,6 +71,8 @@ func mostRuns(results []report.Result) int {
 func nextStep(run report.Run) string {
 	header := run.Head()
 	const bugReport = "For a bug report, run this again with --format markdown."
+	const caseReport = "A case that fails on other targets too is likely wrong itself. " +
+		"For a bug report, attach its folder, and this run with --format markdown."
 	rows := run.Rows()
 	ailing := slices.IndexFunc(rows, func(row report.Row) bool { return row.Ailment.Serious() })
 	has := func(statuses ...report.Status) bool {
@@ -79,18 +81,24 @@ func nextStep(run report.Run) string {
 	brokenBuiltIn := func(row report.Row) bool {
 		return row.Status.Broken() && report.Group(row.Name) != report.CaseGroup
 	}
+	caseNotRun := func(row report.Row) bool {
+		return row.Status == report.NotRun && report.Group(row.Name) == report.CaseGroup
+	}
 	switch {
+	case ailing >= 0 && report.Group(rows[ailing].Name) == report.CaseGroup: // a wild pointer resets a healthy GPU
+		return rows[ailing].Ailment.Advice() + " " + caseReport
 	case ailing >= 0:
 		return rows[ailing].Ailment.Advice() + " " + bugReport
 	case has(report.Fail, report.Error) && !slices.ContainsFunc(rows, brokenBuiltIn):
-		return "A case that fails on other targets too is likely wrong itself. " +
-			"For a bug report, attach its folder, and this run with --format markdown."
+		return caseReport
 	case has(report.Fail, report.Error):
 		return zetestCommand(header, "doctor") + " looks for the cause in the install. " + bugReport
 	case header.Interrupted:
 		return "Run it again, to its end."
 	case header.Error != "":
 		return "Mend the cause above. " + bugReport
+	case slices.ContainsFunc(rows, caseNotRun):
+		return "Mend what kept the cases above from running, or leave them out with --skip."
 	case has(report.XPass):
 		return "Take what passes out of --expect-fail."
 	case run.Verdict() != report.Passed:

@@ -143,7 +143,13 @@ func (l *lane) call(ctx context.Context, c check.Check, work stack.Work, request
 func (l *lane) callCase(ctx context.Context, work stack.Work, request caseRequest) check.Outcome {
 	result, err := caseJob.Call(ctx, l.session, work, request)
 	outcome := check.Settle(result.Outcome, err)
-	if outcome.Status != report.Pass || len(result.Outputs) == 0 {
+	switch {
+	case outcome.Status.Broken() && request.Case.Invalid != "":
+		outcome.Detail += "\nthe module may be to blame, as it is invalid by the specification: " + request.Case.Invalid
+		return outcome
+	case outcome.Status == report.Skip && request.Case.Records(): // or the run would pass for a whole recording
+		return check.Outcome{Status: report.NotRun, Detail: "nothing was recorded: " + outcome.Detail}
+	case outcome.Status != report.Pass || len(result.Outputs) == 0:
 		return outcome
 	}
 	recorded, err := request.Case.Record(result.Outputs)
