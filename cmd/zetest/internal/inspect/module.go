@@ -13,8 +13,8 @@ import (
 	"zetest/spirv"
 )
 
-// mostExaminers bounds the memory on a large machine. More would only wait for the main process to feed them.
-const mostExaminers = 16
+// mostExaminers bounds the memory on a large machine. Each takes about 50 MiB.
+const mostExaminers = 12
 
 // inspection is a run under way. It takes any number of modules at once.
 type inspection struct {
