@@ -68,6 +68,9 @@ func Table(w io.Writer, indent string, rows [][]string) {
 	}
 }
 
+// Bytes is an exact size. It has no separators, since people copy it into code and flags.
+func Bytes(n int) string { return strings.ReplaceAll(Count(n, "byte"), ",", "") }
+
 // Count is a number and its noun: "1 check", "2,000 checks".
 func Count(n int, noun string) string {
 	if n == 1 {

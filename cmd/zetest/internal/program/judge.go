@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+
+	"zetest/cmd/zetest/internal/output"
 )
 
 // Machine runs programs, in one allocation of each kind.
@@ -135,7 +137,7 @@ func (j *Judge) compare(p Program) string {
 	if wrong == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s wrong, first at %s", inBytes(wrong), first)
+	return fmt.Sprintf("%s wrong, first at %s", output.Bytes(wrong), first)
 }
 
 // differences counts the bytes that differ, and finds the first.

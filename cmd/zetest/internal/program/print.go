@@ -72,9 +72,9 @@ func (c Command) String() string {
 func (c Command) action() string {
 	switch c.Op {
 	case Fill:
-		return fmt.Sprintf("fill %s at %v with %s", inBytes(c.Target().Size), c.To, hexOf(c.Data))
+		return fmt.Sprintf("fill %s at %v with %s", output.Bytes(c.Target().Size), c.To, hexOf(c.Data))
 	case Copy:
-		return fmt.Sprintf("copy %s from %v to %v", inBytes(c.Count[0]), c.From, c.To)
+		return fmt.Sprintf("copy %s from %v to %v", output.Bytes(c.Count[0]), c.From, c.To)
 	case CopyRegion:
 		return fmt.Sprintf("copy a region of %v bytes from %v to %v", c.Count, c.From, c.To)
 	case Launch:
@@ -133,8 +133,6 @@ func eventList(events []Event) string {
 	return strings.Join(names, " ")
 }
 
-func inBytes(n int) string { return output.Count(n, "byte") }
-
 // String numbers the commands, under the lane that each goes to. It leaves out the middle of a long program.
 func (p Program) String() string {
 	var lines []string
@@ -169,9 +167,9 @@ func (p Program) locate(place Range) string {
 		nearest = distance
 		switch {
 		case early > 0:
-			relation = fmt.Sprintf("%s before", inBytes(early))
+			relation = fmt.Sprintf("%s before", output.Bytes(early))
 		case late > 0:
-			relation = fmt.Sprintf("%s past", inBytes(late))
+			relation = fmt.Sprintf("%s past", output.Bytes(late))
 		default:
 			relation = fmt.Sprintf("byte %d of", -early)
 		}

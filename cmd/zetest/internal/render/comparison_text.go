@@ -85,7 +85,7 @@ func describeSide(side report.Side, unit report.Unit) string {
 	case side.Spill != nil && *side.Spill == 0:
 		return "no spill"
 	case side.Spill != nil:
-		return "spills " + output.Count(*side.Spill, "byte")
+		return "spills " + output.Bytes(*side.Spill)
 	}
 	return string(side.Status)
 }

@@ -105,7 +105,7 @@ func inspectionSummary(r *report.Inspection) string {
 		parts = append(parts, "so no kernel was held against --max-spill")
 	case r.MaxSpill != nil:
 		spills := output.Count(tally.OverLimit, "spill")
-		parts = append(parts, spills+" over the limit of "+output.Count(*r.MaxSpill, "byte"))
+		parts = append(parts, spills+" over the limit of "+output.Bytes(*r.MaxSpill))
 	}
 	if r.Interrupted {
 		parts = append(parts, "interrupted before the rest")
