@@ -5,6 +5,7 @@ import (
 
 	"zetest/cmd/zetest/internal/casefile"
 	"zetest/cmd/zetest/internal/check"
+	"zetest/cmd/zetest/internal/family"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/ze"
 )
@@ -39,8 +40,7 @@ func needsOf(c *casefile.Case) []check.Need {
 		}
 	}
 	for _, size := range c.SubgroupSizes {
-		const explicitSIMD = 1 // ESIMD kernels have it, and no GPU lists it
-		if size != explicitSIMD {
+		if size != family.ExplicitSIMD {
 			needs = append(needs, check.SubgroupSize(size))
 		}
 	}

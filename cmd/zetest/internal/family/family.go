@@ -7,6 +7,9 @@ import "slices"
 // IntelVendor is Intel's PCI vendor ID.
 const IntelVendor = 0x8086
 
+// ExplicitSIMD is the subgroup size that ESIMD kernels require. No GPU lists it.
+const ExplicitSIMD = 1
+
 // Family is GPUs that need the same kernel, firmware and driver.
 type Family struct {
 	Name       string

@@ -58,3 +58,12 @@ func TestALackExcusesOnlyWhatTheCompilerRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestALackDoesNotExcuseAKernelOfAModuleThatBuilt(t *testing.T) {
+	double := order{description: &spirv.Module{Capabilities: []string{"Float64"}}}
+	result := built{Kernels: []builtKernel{{Error: ze.ErrOutOfDeviceMemory.Error()}}}
+	excuse(&result, double, ze.Properties{})
+	if kernel := result.Kernels[0]; kernel.Error == "" || kernel.Skipped != "" {
+		t.Errorf("%+v", kernel)
+	}
+}

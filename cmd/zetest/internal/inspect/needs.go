@@ -36,11 +36,8 @@ func excuse(result *built, o order, gpu ze.Properties) {
 		*result = built{Flags: result.Flags, Log: result.Log, Skipped: lack}
 	}
 	for i, kernel := range result.Kernels {
-		switch {
-		case kernel.Unlinked && o.settings.Linked:
+		if kernel.Unlinked && o.settings.Linked {
 			result.Kernels[i] = builtKernel{KernelProperties: kernel.KernelProperties, Skipped: needsLinking}
-		case kernel.Error != "" && !kernel.Unlinked && lack != "": // new drivers build the rest of such a module
-			result.Kernels[i] = builtKernel{KernelProperties: kernel.KernelProperties, Skipped: lack}
 		}
 	}
 }
@@ -51,9 +48,8 @@ func moduleLack(o order, gpu ze.Properties) string {
 		return ""
 	}
 	for _, kernel := range o.description.Kernels {
-		const explicitSIMD = 1 // ESIMD kernels have it, and no GPU lists it
 		size := kernel.RequiredSubgroupSize
-		if size > explicitSIMD && !slices.Contains(gpu.SubgroupSizes, size) {
+		if size > family.ExplicitSIMD && !slices.Contains(gpu.SubgroupSizes, size) {
 			return fmt.Sprintf("needs subgroup size %d", size)
 		}
 	}
