@@ -13,8 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"zetest/cmd/zetest/internal/defect"
+	"zetest/cmd/zetest/internal/family"
 	"zetest/cmd/zetest/internal/offload"
 	"zetest/cmd/zetest/internal/offload/offloadtest"
+	"zetest/cmd/zetest/internal/report"
 	"zetest/spirv"
 )
 
@@ -123,6 +126,20 @@ func TestAModulesOwnOptionsReachTheCompiler(t *testing.T) {
 	}
 	if file := files[1]; file.Path != path || *file.Module != 1 || file.BuildOptions != large {
 		t.Errorf("%+v", file)
+	}
+}
+
+func TestACrashOnASYCLModuleNamesTheKnownDefect(t *testing.T) {
+	t.Parallel()
+	module := must(os.ReadFile("../../kernels/cases/builtin-cast-crashes.spv"))
+	noOptions := offloadtest.Binary{Images: []offloadtest.Image{{Content: module}}, NoDescriptors: true}.Link(t)
+	gpu := inspectJSON(t, 0, "spill.spv", "--target", "dry:dg2").GPUs[0]
+	args := []string{noOptions, "--target", "dry:dg2"}
+
+	if hasDefect(defect.BuiltinCast, report.Device{VendorID: family.IntelVendor, DriverVersion: gpu.DriverVersion}) {
+		inspectText(t, 1, args, `Intel's compiler crashed`, `known defect builtin-cast-crashes`)
+	} else {
+		inspectText(t, 0, args, `^1 build succeeded`)
 	}
 }
 

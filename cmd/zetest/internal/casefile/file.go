@@ -4,11 +4,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
+
+	"zetest/cmd/zetest/internal/output"
 )
 
 // File is a module or a .npy file, as it was when its case was read.
@@ -37,7 +38,7 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, withoutPath(err)
+		return nil, output.WithoutPath(err)
 	case info.IsDir():
 		return nil, errors.New("it is a folder")
 	case !info.Mode().IsRegular(): // it might never end, and could not be read twice
@@ -46,14 +47,7 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("it is larger than the limit of %s", humanize.IBytes(uint64(limit)))
 	}
 	content, err := os.ReadFile(path)
-	return content, withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return content, output.WithoutPath(err)
 }
 
 // resolve gives one absolute path for all the ways to reach a file, which need not exist.

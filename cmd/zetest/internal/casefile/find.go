@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"zetest/cmd/zetest/internal/output"
 	"zetest/cmd/zetest/internal/report"
 )
 
@@ -64,7 +65,7 @@ func findAt(path string) ([]found, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+		return nil, fmt.Errorf("%s: %w", path, output.WithoutPath(err))
 	case info.IsDir():
 		return findBelow(path)
 	case !HasExtension(path):

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rs/zerolog/log"
 
-	"zetest/cmd/zetest/internal/offload"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/spirv"
 )
@@ -16,7 +15,7 @@ type order struct {
 	module []byte
 	// description is nil if SPIRV-Tools gave none.
 	description *spirv.Module
-	settings    offload.Settings
+	origin
 	// flags are the user's. They come after the module's own.
 	flags string
 }
@@ -37,7 +36,8 @@ func newBuilder(session *stack.Session, mostIdle int) *builder {
 func (b *builder) build(ctx context.Context, o order) built {
 	gpu := b.first.Properties
 	// The SYCL runtime would not try, so a module that happens to build proves nothing.
-	if lack := declaredLack(o.settings.Needs, gpu); lack != "" {
+	lack := declaredLack(o.settings.Needs, gpu)
+	if lack != "" {
 		return built{Skipped: lack}
 	}
 	session := b.take()

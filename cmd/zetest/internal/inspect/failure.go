@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"zetest/cmd/zetest/internal/defect"
-	"zetest/cmd/zetest/internal/offload"
 	"zetest/cmd/zetest/internal/stack"
 	"zetest/cmd/zetest/internal/worker"
 	"zetest/ze"
@@ -47,8 +46,7 @@ func settle(result built, err error) built {
 }
 
 func crashAdvice(o order, session *stack.Session) string {
-	isSYCL := o.settings != offload.Settings{}
-	if isSYCL && defect.BuiltinCast.Affects(session.Properties, session.Device.DriverVersion) {
+	if o.sycl && defect.BuiltinCast.Affects(session.Properties, session.Device.DriverVersion) {
 		return "This driver has the " + defect.BuiltinCast.Explain()
 	}
 	return "Try a newer driver, or --build-flags -ze-opt-disable. If the module is valid and the newest driver " +

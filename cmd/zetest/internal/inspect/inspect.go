@@ -98,7 +98,7 @@ func gather(r *report.Inspection, sources []source, all []*findings) {
 		file := all[i].file
 		file.Path = s.path
 		file.SYCL = s.sycl
-		file.BuildOptions = s.settings().Options
+		file.BuildOptions = s.origin().settings.Options
 		if s.binary != nil {
 			file.Module = new(s.index)
 			s.binary.Kernels += all[i].kernels

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"zetest/cmd/zetest/internal/kernelname"
-	"zetest/cmd/zetest/internal/offload"
 	"zetest/cmd/zetest/internal/report"
 	"zetest/cmd/zetest/internal/worker"
 	"zetest/spirv"
@@ -30,8 +29,8 @@ type inspection struct {
 
 // identity is all that the findings on a module depend on.
 type identity struct {
-	content  [sha256.Size]byte
-	settings offload.Settings
+	content [sha256.Size]byte
+	origin
 }
 
 // A memo is the findings that identical modules share.
@@ -86,8 +85,8 @@ func (run *inspection) inspect(ctx context.Context, s source) findings {
 		refuse(&file, err.Error())
 		return findings{file: file}
 	}
-	shared := run.memoFor(identity{content: sha256.Sum256(content), settings: s.settings()})
-	shared.once.Do(func() { shared.findings = run.inspectContent(ctx, content, s.settings()) })
+	shared := run.memoFor(identity{content: sha256.Sum256(content), origin: s.origin()})
+	shared.once.Do(func() { shared.findings = run.inspectContent(ctx, content, s.origin()) })
 	return shared.findings
 }
 
@@ -100,7 +99,7 @@ func (run *inspection) memoFor(id identity) *memo {
 	return run.seen[id]
 }
 
-func (run *inspection) inspectContent(ctx context.Context, content []byte, settings offload.Settings) findings {
+func (run *inspection) inspectContent(ctx context.Context, content []byte, from origin) findings {
 	found := findings{file: blankFile()}
 	module, description := run.examine(ctx, content, &found)
 	if module == nil || len(run.report.GPUs) == 0 {
@@ -114,7 +113,7 @@ func (run *inspection) inspectContent(ctx context.Context, content []byte, setti
 	results := run.gpus.build(ctx, order{
 		module:      module,
 		description: description,
-		settings:    settings,
+		origin:      from,
 		flags:       run.BuildFlags,
 	})
 	more := undescribed(description, results)

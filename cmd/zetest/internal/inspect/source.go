@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -29,22 +28,25 @@ type source struct {
 
 // load gives errors that leave the path out, since the report has it.
 func (s source) load() ([]byte, error) {
-	content, err := []byte(nil), s.err
-	if err == nil {
-		content, err = withContent(s.store, func(file *io.SectionReader) ([]byte, error) { return s.image.Load(file) })
+	if s.err != nil {
+		return nil, output.WithoutPath(s.err)
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, pathErr.Err
-	}
-	return content, err
+	content, err := withContent(s.store, func(file *io.SectionReader) ([]byte, error) { return s.image.Load(file) })
+	return content, output.WithoutPath(err)
 }
 
-// settings are empty for a module that came with none.
-func (s source) settings() offload.Settings {
+// An origin is what a module's file says of it.
+type origin struct {
+	sycl bool
+	// settings are empty for a module that came with none.
+	settings offload.Settings
+}
+
+func (s source) origin() origin {
 	if s.image.Settings == nil {
-		return offload.Settings{}
+		return origin{sycl: s.sycl}
 	}
-	return *s.image.Settings
+	return origin{sycl: s.sycl, settings: *s.image.Settings}
 }
 
 // contents are the modules of one input.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"syscall"
 )
@@ -70,10 +69,7 @@ func (d *Destination) open(ctx context.Context, path string) error {
 }
 
 func (d *Destination) cannotWrite(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // the path in it may be a temporary one
-	}
-	return fmt.Errorf("cannot write %s: %w", d.name, err)
+	return fmt.Errorf("cannot write %s: %w", d.name, WithoutPath(err)) // the path in it may be a temporary one
 }
 
 // Colourful reports whether the results go to a terminal that wants colour.

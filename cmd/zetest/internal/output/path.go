@@ -3,6 +3,7 @@ package output
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -82,4 +83,12 @@ func inherited(number string) (*os.File, error) {
 		return nil, err
 	}
 	return os.NewFile(uintptr(copied), "descriptor "+number), nil
+}
+
+// WithoutPath takes the operation and the path off a file's error, for a message that names the file in its own way.
+func WithoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }

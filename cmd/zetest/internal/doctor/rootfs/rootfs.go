@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 	"syscall"
+
+	"zetest/cmd/zetest/internal/output"
 )
 
 const (
@@ -156,8 +158,5 @@ func treeError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	return &fs.PathError{Op: "read", Path: path.Join("/", name), Err: err}
+	return &fs.PathError{Op: "read", Path: path.Join("/", name), Err: output.WithoutPath(err)}
 }
