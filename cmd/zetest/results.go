@@ -120,7 +120,7 @@ func exitForStack(interrupted, usable bool) exit {
 }
 
 func exitForInspection(inspection *report.Inspection) exit {
-	if !inspection.Interrupted && inspection.Tally().BadInputs > 0 {
+	if inspection.Refused() {
 		return exitUsage
 	}
 	return exit(inspection.Outcome())

@@ -74,7 +74,7 @@ func (t *textWriter) inspectionVerdict(r *report.Inspection, detailed bool) {
 		t.line("Driver " + r.GPUs[rounding].DriverVersion + " is older than release 24.05: " +
 			"it rounds a spill up to a power of two, and can count private arrays as spill.")
 	}
-	t.verdict(r.Outcome() == report.Passed && r.Tally().BadInputs == 0, inspectionSummary(r))
+	t.verdict(r.Outcome() == report.Passed && !r.Refused(), inspectionSummary(r))
 }
 
 func inspectionSummary(r *report.Inspection) string {

@@ -97,6 +97,11 @@ func (r *Inspection) Condemns(file File) bool {
 	return file.Invalid() && !file.SYCL && len(r.GPUs) == 0
 }
 
+// Refused reports whether bad input decides the run, whatever its Outcome. Only an interrupt outranks it.
+func (r *Inspection) Refused() bool {
+	return !r.Interrupted && slices.ContainsFunc(r.Files, func(file File) bool { return file.BadInput != "" })
+}
+
 // Outcome leaves bad input aside. A limit on spills that met no kernel at all has passed nothing.
 func (r *Inspection) Outcome() Verdict {
 	t := r.Tally()
