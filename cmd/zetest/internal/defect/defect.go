@@ -88,6 +88,13 @@ var (
 			"once they have filled a command buffer",
 		fixed: family.Release{Name: "22.49", Build: 25018},
 	}
+	ArgumentsOverwritten = &Defect{
+		ID: "immediate-list-overwrites-arguments",
+		summary: "Intel's driver overwrites the arguments of launches that have yet to run, " +
+			"in a long immediate list on any compute queue but the first",
+		since: family.Release{Name: "22.42", Build: 24548},
+		fixed: family.Release{Name: "26.31", Build: 39395},
+	}
 	EventReset = &Defect{
 		ID: "reset-event-stays-signalled",
 		summary: "Intel's driver says that an event is signalled after its reset, " +
@@ -128,7 +135,7 @@ var (
 var all = []*Defect{
 	SignedDivide, SaturatedZeroProduct, FloorZero, CeilZero, FillHalfWord, RegionInterior,
 	RegionOneSlice, RegionGaps, RegionLaterSlice, CopyListReplays, EventReset, PageableReadEarly,
-	BuiltinCast, ShuffleInPlace, DotSaturation,
+	ArgumentsOverwritten, BuiltinCast, ShuffleInPlace, DotSaturation,
 }
 
 // Fixed is the first release of the driver without the defect; the zero value if there is none.

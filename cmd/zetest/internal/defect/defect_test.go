@@ -50,6 +50,9 @@ func TestADefectNeedsItsGPUAndItsVersion(t *testing.T) {
 		"event reset on 26.31":                {EventReset, pvc, "1.15.39395", false},
 		"early read on 25.27":                 {PageableReadEarly, intel(0xe20b, 20, 1), "1.6.34303", false},
 		"early read on 25.31":                 {PageableReadEarly, intel(0xe20b, 20, 1), "1.6.34666", true},
+		"arguments on 22.41":                  {ArgumentsOverwritten, arc, "1.3.24420", false},
+		"arguments on 26.27":                  {ArgumentsOverwritten, arc, "1.15.39122", true},
+		"arguments on 26.31":                  {ArgumentsOverwritten, arc, "1.15.39395", false},
 		"through OpenCL":                      {RegionInterior, arc, openCLVersion, false},
 	}
 	for name, c := range cases {

@@ -207,6 +207,9 @@ func (b *builder) submissions(engine Engine) {
 
 // longList has more commands than a driver's first buffer may hold.
 func (b *builder) longList(lane Lane, commands int) {
+	if b.limits.SpoilsLongList != nil && b.limits.SpoilsLongList(lane) {
+		return
+	}
 	short := func(c *draft) {
 		c.Count = line(1)
 		c.To.Kind = Device

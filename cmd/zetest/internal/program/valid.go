@@ -27,6 +27,8 @@ type Limits struct {
 	// ReadsEarly reports whether a known defect has a command read its source as it is appended,
 	// unless it has wait events of its own. It may be nil.
 	ReadsEarly func(Command) bool
+	// SpoilsLongList reports whether a known defect breaks a list of hundreds of commands on a lane. It may be nil.
+	SpoilsLongList func(Lane) bool
 }
 
 // overtakes reports whether the command would read too early what an earlier one of its round writes.

@@ -45,6 +45,7 @@ func runPrograms(t *check.T, topic program.Topic) {
 	detour := newDetour(t.Device)
 	limits.Avoids = detour.avoids
 	limits.ReadsEarly = detour.readsEarly
+	limits.SpoilsLongList = detour.spoilsLongList
 	programs := program.Generate(topic, limits, effort, t.Rand)
 	limits.Memory = program.Sizes(programs)
 	judge := program.NewJudge(newMachine(t, limits.Memory, detour), t.Rand, programs)

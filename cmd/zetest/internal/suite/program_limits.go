@@ -98,8 +98,11 @@ func isLaterSlice(o program.Operand, box program.Dim) bool { return box[2] == 1 
 // detour keeps programs off the known defects that a device has. Any other device gets those commands too.
 type detour struct {
 	present []trigger
-	// These are [defect.EventReset] and [defect.PageableReadEarly], which take several commands to meet.
-	resetFails, stagesEarly bool
+	// These are [defect.EventReset], [defect.PageableReadEarly] and [defect.ArgumentsOverwritten],
+	// which take several commands to meet.
+	resetFails, stagesEarly, overwritesArguments bool
+	// defaultEngine is the ordinal of the first compute engine.
+	defaultEngine int
 	// taken has the IDs of the defects that the programs have gone round.
 	taken map[string]bool
 }
@@ -107,10 +110,12 @@ type detour struct {
 func newDetour(d *ze.Device) *detour {
 	absent := func(t trigger) bool { return !t.defect.Affects(d.Properties, d.Driver.Version) }
 	return &detour{
-		present:     slices.DeleteFunc(slices.Clone(triggers), absent),
-		resetFails:  defect.EventReset.Affects(d.Properties, d.Driver.Version),
-		stagesEarly: defect.PageableReadEarly.Affects(d.Properties, d.Driver.Version),
-		taken:       map[string]bool{},
+		present:             slices.DeleteFunc(slices.Clone(triggers), absent),
+		resetFails:          defect.EventReset.Affects(d.Properties, d.Driver.Version),
+		stagesEarly:         defect.PageableReadEarly.Affects(d.Properties, d.Driver.Version),
+		overwritesArguments: defect.ArgumentsOverwritten.Affects(d.Properties, d.Driver.Version),
+		defaultEngine:       slices.IndexFunc(d.Engines, func(e ze.Engine) bool { return e.Compute }),
+		taken:               map[string]bool{},
 	}
 }
 
@@ -120,6 +125,15 @@ func (d *detour) readsEarly(c program.Command) bool {
 		d.taken[defect.PageableReadEarly.ID] = true
 	}
 	return early
+}
+
+func (d *detour) spoilsLongList(lane program.Lane) bool {
+	isDefault := lane.Engine.Ordinal == d.defaultEngine && lane.Queue == 0
+	spoils := d.overwritesArguments && lane.Immediate && lane.Engine.Compute && !isDefault
+	if spoils {
+		d.taken[defect.ArgumentsOverwritten.ID] = true
+	}
+	return spoils
 }
 
 // needsNewEvents reports whether each round of the program must have new events, and not the old ones reset.
